@@ -28,6 +28,8 @@ std::optional<MachineAccess> decode(const char *instruction) {
     return MachineAccess{Space::Local, Direction::Load, width};
   case 0x184:
     return MachineAccess{Space::Shared, Direction::Load, width};
+  case 0x186:
+    return MachineAccess{Space::Global, Direction::Store, width};
   case 0x187:
     return MachineAccess{Space::Local, Direction::Store, width};
   case 0x188:

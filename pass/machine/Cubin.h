@@ -1,4 +1,4 @@
-// Reads the shared and local accesses, the global loads and the register counts out of a cubin.
+// Reads the loads, the stores and the register counts out of a cubin.
 #pragma once
 
 #include "pass/sites/Sites.h"

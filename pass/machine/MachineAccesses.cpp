@@ -21,23 +21,29 @@ std::optional<SmallVector<unsigned>> MachineAccesses::widths(const Access &acces
 }
 
 /// Sets the width of an access that is gone to zero.
-void MachineAccesses::correctBlock(MutableArrayRef<Access> accesses, Direction direction) const {
+void MachineAccesses::correctBlock(MutableArrayRef<Access> accesses, Space space,
+                                   Direction direction) const {
   MapVector<const Instruction *, SmallVector<Access *, 1>> pieces;
   for (Access &access : accesses)
-    if (access.space == Space::Shared && access.direction == direction && widths(access))
+    if (access.space == space && access.direction == direction && widths(access))
       pieces[access.at].push_back(&access);
 
   SmallVector<Access *> missing;
   SmallVector<std::pair<Access *, unsigned>> widened;
+  unsigned lostBytes = 0, gainedBytes = 0;
   for (auto &[instruction, parts] : pieces) {
     const SmallVector<unsigned> made = *widths(*parts.front());
     const unsigned bytes = sum_of(map_range(parts, [](const Access *a) { return a->width; }));
     if (made.empty()) {
       missing.append(parts);
+      lostBytes += bytes;
     } else if (parts.size() == 1 && made.back() > bytes) {
       widened.emplace_back(parts.front(), made.back());
+      gainedBytes += made.back() - bytes;
     } else if (parts.size() == 1 && all_equal(made) && sum_of(made) != bytes) {
-      parts.front()->width = made.front();
+      // A narrower global load reads the same sector.
+      if (space == Space::Shared)
+        parts.front()->width = made.front();
     } else if (made.size() < parts.size() && sum_of(made) == bytes) {
       int64_t offset = parts.front()->offset;
       for (const auto [index, part] : enumerate(parts)) {
@@ -50,6 +56,9 @@ void MachineAccesses::correctBlock(MutableArrayRef<Access> accesses, Direction d
   // joining the two sides of a branch or unrolling a loop, and leaves the block's work unchanged.
   if (missing.empty() || widened.empty())
     return;
+  // A global access may also be missing because its form, such as that of 256 bits, is not read.
+  if (space == Space::Global && lostBytes > gainedBytes)
+    return;
   for (Access *access : missing)
     access->width = 0;
   for (const auto &[access, width] : widened)
@@ -61,8 +70,9 @@ void MachineAccesses::correct(std::vector<Access> &accesses) const {
     const BasicBlock *block = rest.front().at->getParent();
     const auto inBlock =
         rest.take_while([&](const Access &a) { return a.at->getParent() == block; });
-    correctBlock(inBlock, Direction::Load);
-    correctBlock(inBlock, Direction::Store);
+    for (const Space space : {Space::Global, Space::Shared})
+      for (const Direction direction : {Direction::Load, Direction::Store})
+        correctBlock(inBlock, space, direction);
     rest = rest.drop_front(inBlock.size());
   }
   erase_if(accesses, [&](const Access &access) {

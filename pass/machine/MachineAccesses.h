@@ -1,8 +1,8 @@
-// What ptxas made of the IR's shared and local accesses.
+// What ptxas made of the IR's loads and stores.
 //
-// ptxas merges neighbouring shared accesses into wider ones, by rules that depend on how the code
-// generator happened to compute each address, and both keep in registers some of what the IR has in
-// local memory. So the accesses are corrected from the plain kernel's machine code.
+// ptxas merges neighbouring shared and global accesses into wider ones, by rules that depend on how
+// the code generator happened to compute each address, and both keep in registers some of what the
+// IR has in local memory. So the accesses are corrected from the plain kernel's machine code.
 #pragma once
 
 #include "pass/machine/Cubin.h"
@@ -18,7 +18,7 @@ public:
   void correct(std::vector<Access> &accesses) const;
 
 private:
-  void correctBlock(llvm::MutableArrayRef<Access> accesses, Direction direction) const;
+  void correctBlock(llvm::MutableArrayRef<Access> accesses, Space space, Direction direction) const;
   std::optional<llvm::SmallVector<unsigned>> widths(const Access &access) const;
 };
 

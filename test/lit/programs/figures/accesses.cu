@@ -74,6 +74,13 @@ __global__ void atomics(int *data, int n) {
 // OPT-ATOMIC-DAG: oneCounter,1,1,1
 __global__ void oneCounter(int *data, int) { atomicAdd(data, 1); }
 
+__device__ int pop(int *top) { return atomicAdd(top, -1); }
+__device__ int (*volatile popper)(int *) = pop;
+
+// Behind a function pointer ptxas cannot see that the lanes agree, and each takes a sector.
+// ATOMIC-DAG: hiddenCounter,1,32,1
+__global__ void hiddenCounter(int *data, int) { data[32 + threadIdx.x] = popper(data); }
+
 template <class T, int count> struct Block {
   T items[count];
 };
@@ -124,6 +131,21 @@ __global__ void merged(int *data, int n) {
   data[threadIdx.x] = row[0] + row[1] + row[2] + row[3];
 }
 
+// Only ptxas learns the record's alignment from the first store. It makes three of each five.
+// OPT-LOAD-DAG: mergedGlobal,3,72,20
+// OPT-STORE-DAG: mergedGlobal,5,100,32
+__global__ void mergedGlobal(int *data, int n) {
+  int *record = data + 6 * threadIdx.x;
+  *reinterpret_cast<int2 *>(record) = {n, n};
+  __syncthreads();
+  if (n > 2) {
+    for (int i = 1; i < 6; ++i)
+      record[i] = n + i;
+    __syncthreads();
+    data[1024 + threadIdx.x] = record[1] + record[2] + record[3] + record[4] + record[5];
+  }
+}
+
 __device__ __noinline__ int peek(const int *anywhere) { return anywhere[threadIdx.x]; }
 
 // Eight lanes read shared memory, eight their own array and sixteen global memory.
@@ -170,7 +192,7 @@ __global__ void sunk(int *data, int n) {
 }
 
 int main() {
-  launchEach(strided, broadcast, vector, masked, hinted, assembly, atomics, oneCounter, shortCopy,
-             underAligned, longCopy, unknownLength, fills, conflicts, merged, generic, constants,
-             localArray, hoisted, sunk);
+  launchEach(strided, broadcast, vector, masked, hinted, assembly, atomics, oneCounter,
+             hiddenCounter, shortCopy, underAligned, longCopy, unknownLength, fills, conflicts,
+             merged, mergedGlobal, generic, constants, localArray, hoisted, sunk);
 }
