@@ -29,7 +29,22 @@ struct Writer {
   const Kernel *kernel = nullptr; ///< The one that the object is part of.
   Json object = Json::object();
 
-  void required(std::string_view key, const auto &value) { object[std::string(key)] = json(value); }
+  /// An object that grows by itself copies all that is below it, since its keys cannot be moved.
+  void makeRoom() {
+    auto &members = object.get_ref<Json::object_t &>();
+    if (members.size() < members.capacity())
+      return;
+    Json::object_t larger;
+    larger.reserve(2 * members.size() + 8);
+    for (auto &[key, value] : members)
+      larger.emplace_back(key, std::move(value));
+    members.swap(larger);
+  }
+
+  void required(std::string_view key, const auto &value) {
+    makeRoom();
+    object[std::string(key)] = json(value);
+  }
   void optional(std::string_view key, const auto &value) { required(key, value); }
 
   void textChecksum(std::string_view key, const Position &position) {
@@ -60,10 +75,8 @@ struct Writer {
   }
 
   static Json json(const WarpSpan &span) {
-    Json array = Json::array();
-    for (const uint64_t *number : members(span))
-      array.push_back(*number);
-    return array;
+    return std::apply([](const auto *...numbers) { return Json::array_t{*numbers...}; },
+                      members(span));
   }
 
   Json json(const std::vector<Frame> &frames) const {
