@@ -6,9 +6,11 @@
 #include "pass/emit/Emitter.h"
 #include "pass/emit/Manifest.h"
 #include "pass/emit/Point.h"
+#include "pass/emit/Versions.h"
 #include "pass/machine/Lowering.h"
 #include "pass/machine/PlainBuild.h"
 #include "pass/machine/Unrolling.h"
+#include "pass/plan/Entries.h"
 #include "pass/policies/Policies.h"
 #include "pass/prefetch/Insertion.h"
 #include "pass/source/Selection.h"
@@ -16,6 +18,7 @@
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Scalar/DCE.h>
 
 using namespace llvm;
@@ -52,6 +55,8 @@ public:
     // A function finds its row of a CPU stack in its kernel's table, which has to be laid out.
     if (settings.has(Policy::Calls))
       std::ranges::partition(chosen, [](const Function *f) { return isKernel(*f); });
+    else if (!settings.isPlain && (settings.has(Policy::Count) || settings.has(Policy::Memory)))
+      derivedEntries = orderByEntries(chosen, calls);
     if (!chosen.empty())
       learnPlainBuild(level);
 
@@ -95,7 +100,7 @@ private:
   void learnPlainBuild(unsigned level) {
     if (Error error = buildPlain(module, level).moveInto(plain))
       module.getContext().diagnose(DiagnosticInfoGeneric(
-          "gpuinst: cannot assemble the plain kernels, so registers are not capped and shared "
+          "gpuinst: cannot assemble the plain kernels, so registers are not capped and "
           "accesses are counted unmerged: " +
               toString(std::move(error)),
           DS_Warning));
@@ -152,7 +157,9 @@ private:
     keepLoopsRolled(analyses.getResult<LoopAnalysis>(function), plain.accesses);
     Structure structure(function, analyses, calls, settings.isPlain);
     Plan plan;
-    Executions executions(structure, plan, manifest.places);
+    Executions executions(structure, plan, manifest.places,
+                          isKernel(function) || derivedEntries.contains(&function));
+    planCallees(function, executions, plan.ledger);
     Planning planning{sites,           structure, executions, plan,
                       manifest.places, settings,  analyses,   frames};
     for (const PolicyInfo &policy : policyTable)
@@ -184,6 +191,8 @@ private:
              [&](IRBuilder<> &ir) { return row = emitEntry(ir, function, record, hooks); });
     for (const auto &insert : plan.insertions)
       insert({hooks, row});
+    if (isKernel(function) && !settings.isPlain)
+      copyForUsualBlocks(function, plainInstructions, hooks);
     limitOwnRegisters(function);
     // The hooks write memory and need the warp together, whatever the function did before.
     function.removeFnAttr(Attribute::Memory);
@@ -197,6 +206,16 @@ private:
     // strength reduction takes quadratic time over them.
     if (!function.hasOptNone())
       analyses.invalidate(function, DCEPass().run(function, analyses));
+  }
+
+  void planCallees(Function &function, Executions &executions, Ledger &ledger) const {
+    for (Instruction &instruction : instructions(function))
+      if (const auto *call = dyn_cast<CallInst>(&instruction))
+        if (const auto callee = derivedEntries.find(call->getCalledFunction());
+            callee != derivedEntries.end()) {
+          const Runs runs = executions.of(*instruction.getParent());
+          ledger.call(callee->second, runs.warps, runs.threads);
+        }
   }
 
   Value *emitEntry(IRBuilder<> &ir, const Function &function, const FunctionRecord &record,
@@ -239,6 +258,7 @@ private:
   Manifest manifest;
   Frames frames;
   PlainBuild plain;
+  DenseMap<const Function *, unsigned> derivedEntries;
   const bool limitsEachFunction = compilation().isRelocatable && !hasUserRegisterLimit();
 };
 

@@ -5,6 +5,7 @@ using namespace gpuinst::device;
 
 GPUINST_HOOK uint32_t __gpuinst_active_lanes() { return activeLanes(); }
 GPUINST_HOOK bool __gpuinst_leads(uint32_t lanes) { return below(lanes) == 0; }
+GPUINST_HOOK bool __gpuinst_is_alone(uint32_t lanes) { return lanes == thisLane(); }
 GPUINST_HOOK uint32_t __gpuinst_vote(uint32_t lanes, bool choice) { return vote(lanes, choice); }
 GPUINST_HOOK void __gpuinst_rejoin(uint32_t lanes) { rejoin(lanes); }
 GPUINST_HOOK uint32_t __gpuinst_sum(uint32_t lanes, uint32_t value) { return sum(lanes, value); }

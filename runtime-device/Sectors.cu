@@ -20,12 +20,18 @@ GPUINST_HOOK bool __gpuinst_is_strided(uint32_t lanes, uint64_t address, int32_t
   return (isKnown ? lanes : agreeing(lanes, start)) == allLanes && isAligned;
 }
 
+template <class Distance> GPUINST_INLINE static uint32_t asGap(Lanes before, Distance distance) {
+  return before && distance < sectorBytes ? uint32_t(distance) << gapShift : wideGap;
+}
+
 GPUINST_HOOK uint32_t __gpuinst_gap(uint32_t lanes, uint64_t address) {
   const Lanes before = below(lanes);
   const int64_t distance = address - shuffle(lanes, address, before ? highestBit(before) : lane());
-  return distance < 0                       ? fallingGap
-         : before && distance < sectorBytes ? uint32_t(distance) << gapShift
-                                            : wideGap;
+  return distance < 0 ? fallingGap : asGap(before, distance);
+}
+
+GPUINST_HOOK uint32_t __gpuinst_even_gap(uint32_t lanes, uint32_t stride) {
+  return asGap(below(lanes), (lane() - highestBit(below(lanes))) * stride);
 }
 
 GPUINST_HOOK uint32_t __gpuinst_opens_sector(uint32_t address, uint32_t gap) {
@@ -34,9 +40,12 @@ GPUINST_HOOK uint32_t __gpuinst_opens_sector(uint32_t address, uint32_t gap) {
 
 GPUINST_HOOK uint32_t __gpuinst_peers(uint32_t lanes, uint32_t value, uint32_t expected) {
   constexpr uint32_t fewLanes = 12; // So many are matched in the time that it takes to hash.
-  if (expected != expectScattered || size(lanes) <= fewLanes)
+  if (expected != expectScattered)
     return peers(lanes, value);
-  return peersAmong(lanes, alikeInBits(value * 0x9e3779b1, 25, 32), value);
+  // After a branch, ptxas would first test that the lanes agree on their mask.
+  if (size(lanes) <= fewLanes)
+    return peers(activeLanes(), value);
+  return peersAmong(activeLanes(), alikeInBits(value * 0x9e3779b1, 25, 32), value);
 }
 
 GPUINST_HOOK uint32_t __gpuinst_offset_peers(uint32_t lanes, uint32_t address, uint32_t width) {

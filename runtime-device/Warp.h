@@ -59,6 +59,7 @@ GPUINST_INLINE uint64_t cycles() { return __nvvm_read_ptx_sreg_clock64(); }
 GPUINST_INLINE uint64_t nanoseconds() { return __nvvm_read_ptx_sreg_globaltimer(); }
 GPUINST_INLINE uint32_t lane() { return __nvvm_read_ptx_sreg_laneid(); }
 GPUINST_INLINE Lanes activeLanes() { return __nvvm_activemask(); }
+GPUINST_INLINE Lanes thisLane() { return __nvvm_read_ptx_sreg_lanemask_eq(); }
 GPUINST_INLINE Lanes below(Lanes lanes) { return lanes & __nvvm_read_ptx_sreg_lanemask_lt(); }
 GPUINST_INLINE float floatBelow(uint64_t value) { return __nvvm_ull2f_rz(value); }
 GPUINST_INLINE uint32_t size(Lanes lanes) { return __builtin_popcount(lanes); }

@@ -67,6 +67,26 @@ void Counts::add(const Counts &other, int sign) {
     raise(maxima[counter], value);
 }
 
+std::map<Counts::Row, std::vector<uint64_t>> Counts::values(const Manifest &manifest) const {
+  auto rows = counters;
+  for (auto &[row, values] : rows) {
+    const FunctionRecord &function = manifest.functions[row.function];
+    values.resize(function.values);
+    for (const TermRecord &term :
+         std::span(manifest.terms).subspan(function.firstTerm, function.terms))
+      values[term.target] += term.coefficient * values[term.source];
+    // The loop has yet to reach the callees' rows.
+    for (const CalleeRecord &callee :
+         std::span(manifest.callees).subspan(function.firstCallee, function.callees)) {
+      std::vector<uint64_t> &entries = rows[{callee.function, row.kernelId, row.stack}];
+      entries.resize(manifest.functions[callee.function].counters);
+      entries[0] += values[callee.warps];
+      entries[1] += values[callee.threads];
+    }
+  }
+  return rows;
+}
+
 Counts Counts::joined(const std::function<bool(const Row &)> &isChosen) const {
   Counts result{.launches = launches, .shapes = shapes};
   for (const auto &[row, words] : counters)

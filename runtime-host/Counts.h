@@ -35,6 +35,8 @@ struct Counts {
 
   /// The chosen rows, with those of a kernel's CPU stacks as one and the maxima among the counters.
   Counts joined(const std::function<bool(const Row &)> &isChosen) const;
+  /// Each row's counters, and after them the values that the manifest derives.
+  std::map<Row, std::vector<uint64_t>> values(const Manifest &manifest) const;
 
   std::map<Row, std::vector<uint64_t>> counters;
   /// By counter. They cannot be subtracted, so they cover all that the block has seen.

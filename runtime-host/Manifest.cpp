@@ -38,6 +38,11 @@ void validate(const Manifest &manifest, const FunctionRecord &function) {
     require(size_t{function.table} + function.rows - 1 <= header.tableWords);
   for (const TermRecord &term : slice(manifest.terms, function.firstTerm, function.terms))
     require(term.target < function.values && term.source < function.values);
+  for (const CalleeRecord &callee : slice(manifest.callees, function.firstCallee, function.callees))
+    require(callee.function < header.functions &&
+            &manifest.functions[callee.function] > &function &&
+            manifest.functions[callee.function].counters >= 2 &&
+            std::max(callee.warps, callee.threads) < function.values);
   for (const FigureRecord &figure :
        slice(manifest.figures, function.firstFigure, function.figures)) {
     require(figure.place < header.places && figure.metric < metricTable.size() &&
@@ -77,6 +82,7 @@ Manifest::Manifest(std::string_view bytes) : header(take<ManifestHeader>(bytes, 
     throw std::runtime_error("a module was built by another version of the plugin");
   terms = take<TermRecord>(bytes, header.terms);
   figures = take<FigureRecord>(bytes, header.figures);
+  callees = take<CalleeRecord>(bytes, header.callees);
   functions = take<FunctionRecord>(bytes, header.functions);
   places = take<PlaceRecord>(bytes, header.places);
   files = take<FileRecord>(bytes, header.files);

@@ -26,6 +26,7 @@ struct Manifest {
   ManifestHeader header;
   std::vector<TermRecord> terms;
   std::vector<FigureRecord> figures;
+  std::vector<CalleeRecord> callees;
   std::vector<FunctionRecord> functions;
   std::vector<PlaceRecord> places;
   std::vector<FileRecord> files;

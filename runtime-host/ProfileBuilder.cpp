@@ -36,14 +36,10 @@ struct Draft {
 /// A value that was read while kernels ran can be negative for a moment.
 uint64_t clamped(uint64_t value) { return static_cast<int64_t>(value) < 0 ? 0 : value; }
 
-/// What one row of counters contributes to each place.
-std::map<std::pair<uint32_t, Metric>, uint64_t>
-evaluate(const Manifest &manifest, const FunctionRecord &function, std::vector<uint64_t> values) {
-  values.resize(function.values);
-  for (const TermRecord &term :
-       std::span(manifest.terms).subspan(function.firstTerm, function.terms))
-    values[term.target] += term.coefficient * values[term.source];
-
+/// What one row of values contributes to each place.
+std::map<std::pair<uint32_t, Metric>, uint64_t> evaluate(const Manifest &manifest,
+                                                         const FunctionRecord &function,
+                                                         std::span<const uint64_t> values) {
   std::map<std::pair<uint32_t, Metric>, uint64_t> amounts;
   for (const FigureRecord &figure :
        std::span(manifest.figures).subspan(function.firstFigure, function.figures)) {
@@ -110,8 +106,8 @@ public:
           kernelNames[function.kernelId] = manifest->text(function.name);
     for (const auto &[manifest, counts] : modules) {
       addLaunches(*manifest, counts);
-      for (const auto &[row, counters] : counts.counters)
-        addRow(*manifest, row, counters);
+      for (const auto &[row, values] : counts.values(*manifest))
+        addRow(*manifest, row, values);
       for (const SkipRecord &skip : manifest->skips)
         skips.emplace(demangle(manifest->text(skip.name)), manifest->text(skip.reason));
     }
@@ -173,10 +169,10 @@ private:
             .shapes[{shape.grid, shape.block}] += launches;
   }
 
-  void addRow(const Manifest &manifest, Counts::Row row, const std::vector<uint64_t> &counters) {
+  void addRow(const Manifest &manifest, Counts::Row row, std::span<const uint64_t> values) {
     const FunctionRecord &function = manifest.functions[row.function];
-    addHistograms(manifest, row, counters);
-    const auto amounts = evaluate(manifest, function, counters);
+    addHistograms(manifest, row, values);
+    const auto amounts = evaluate(manifest, function, values);
     if (amounts.empty())
       return;
     Draft &draft = draftFor(manifest, row.kernelId);

@@ -67,6 +67,17 @@ Value *Hooks::call(IRBuilder<> &ir, Hook hook, ArrayRef<Value *> arguments) {
   return call;
 }
 
+bool Hooks::isCall(const Instruction &instruction, Hook hook) const {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  return call && call->getCalledFunction() == functions[static_cast<unsigned>(hook)];
+}
+
+void Hooks::adopt(Instruction &instruction) {
+  if (auto *call = dyn_cast<CallInst>(&instruction);
+      call && is_contained(functions, call->getCalledFunction()))
+    calls.emplace_back(call);
+}
+
 Function &Hooks::specialize(CallInst &call, FunctionAnalysisManager &analyses) {
   Function &general = *call.getCalledFunction();
   std::vector<const Value *> key{&general};

@@ -14,6 +14,9 @@ public:
   explicit Hooks(llvm::Module &module);
 
   llvm::Value *call(llvm::IRBuilder<> &ir, Hook hook, llvm::ArrayRef<llvm::Value *> arguments);
+  bool isCall(const llvm::Instruction &instruction, Hook hook) const;
+  /// Makes a copy of a call one of those that `finish` inlines. Ignores other instructions.
+  void adopt(llvm::Instruction &instruction);
 
   /// Tells the hooks their layout, inlines them into optimised functions, and removes the unused.
   void finish(llvm::GlobalVariable &storage, unsigned tableWords, unsigned counterWords,

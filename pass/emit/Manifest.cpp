@@ -54,7 +54,7 @@ FunctionRecord &Manifest::add(const Function &function, Ledger &ledger, unsigned
       .rows = rows,
       .firstCounter =
           std::exchange(header.counterWords, header.counterWords + rows * ledger.counters())});
-  ledger.write(record, terms, figures);
+  ledger.write(record, terms, figures, callees);
   return record;
 }
 
@@ -86,6 +86,7 @@ void Manifest::defineManifest(Module &module) {
   };
   header.terms = append(terms);
   header.figures = append(figures);
+  header.callees = append(callees);
   header.functions = append(functions);
   header.places = append(places.places);
   header.files = append(places.files);

@@ -26,6 +26,7 @@ public:
 private:
   std::vector<TermRecord> terms;
   std::vector<FigureRecord> figures;
+  std::vector<CalleeRecord> callees;
   std::vector<SkipRecord> skips;
 };
 

@@ -110,22 +110,25 @@ Value *Point::weighted(const Charge &charge) {
 }
 
 void Point::settle(ArrayRef<Charge> charges, Value *isCharged) {
-  SmallVector<Charge> direct;
-  Value *anyAmount = nullptr;
-  for (Charge charge : charges) {
-    const auto sum = home.accumulators.find(charge.counter);
-    if (sum == home.accumulators.end()) {
-      direct.push_back(charge);
-      anyAmount = anyAmount ? ir.CreateOr(anyAmount, charge.amount) : charge.amount;
-      continue;
+  SmallVector<Charge> summed, direct;
+  for (const Charge &charge : charges)
+    (home.accumulators.contains(charge.counter) ? summed : direct).push_back(charge);
+  auto accumulate = [&] {
+    for (const Charge &charge : summed) {
+      AllocaInst *sum = home.accumulators.at(charge.counter);
+      ir.CreateStore(ir.CreateAdd(ir.CreateLoad(ir.getInt64Ty(), sum), weighted(charge)), sum);
     }
-    if (isCharged)
-      charge.amount = ir.CreateSelect(isCharged, charge.amount, ir.getInt32(0));
-    ir.CreateStore(ir.CreateAdd(ir.CreateLoad(ir.getInt64Ty(), sum->second), weighted(charge)),
-                   sum->second);
-  }
+  };
+  // ptxas turns the branch into predicates, which is shorter than a select for each amount.
+  if (isCharged && !summed.empty())
+    branch(isCharged, accumulate);
+  else
+    accumulate();
   if (direct.empty())
     return;
+  Value *anyAmount = direct.front().amount;
+  for (const Charge &charge : drop_begin(direct))
+    anyAmount = ir.CreateOr(anyAmount, charge.amount);
   Value *hasAmount = ir.CreateIsNotNull(anyAmount);
   branch(isCharged ? ir.CreateAnd(isCharged, hasAmount) : hasAmount, [&] {
     // Cast once here, the counters are constant offsets from one global address.

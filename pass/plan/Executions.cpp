@@ -1,6 +1,5 @@
 #include "pass/plan/Executions.h"
 
-#include "pass/Device.h"
 #include "pass/plan/Likelihood.h"
 
 using namespace llvm;
@@ -12,9 +11,9 @@ Counter nth(Counter first, unsigned index) { return {false, first.index + index}
 
 } // namespace
 
-Executions::Executions(Structure &structure, Plan &plan, Places &places)
+Executions::Executions(Structure &structure, Plan &plan, Places &places, bool areEntriesGiven)
     : structure(structure), plan(plan), ledger(plan.ledger), places(places) {
-  if (isKernel(structure.function))
+  if (areEntriesGiven)
     known[{&structure.function.getEntryBlock(), nullptr}] = {ledger.newCounter(),
                                                              ledger.newCounter()};
 }
@@ -75,7 +74,7 @@ Runs Executions::ofHeader(const Loop &loop) {
 Runs Executions::ofEdge(BranchInst &branch, const BasicBlock &target) {
   BranchGauge &gauge = gaugeOf(branch);
   const Counter all = need(gauge.all);
-  const Quantity threads = ledger.derive({{all, 32}, {need(gauge.lanes)}});
+  const Quantity threads = ledger.derive({{all, gauge.usualLanes}, {need(gauge.lanes)}});
   if (branch.getSuccessor(gauge.unlikelySide) == &target)
     return {structure.mayDiverge(gauge.block) ? ledger.derive({{all}, {need(gauge.some)}}) : all,
             threads};
@@ -128,8 +127,11 @@ std::optional<Quantity> Executions::partingsAt(BasicBlock &block) {
 BranchGauge &Executions::gaugeOf(BranchInst &branch) {
   BranchGauge *&gauge = branchGauges[&branch];
   if (!gauge) {
-    const Likelihood guess = guessLikelihood(branch, structure.loopOf(*branch.getParent()));
+    const Loop *loop = structure.loopOf(*branch.getParent());
+    const Likelihood guess = guessLikelihood(branch, loop);
     gauge = &plan.add<BranchGauge>(branch, guess.unlikelySide, !guess.isSure);
+    if (loop && !guess.isSure && structure.mayDiverge(*branch.getParent()))
+      gauge->usualLanes = 0;
   }
   return *gauge;
 }

@@ -14,8 +14,9 @@ struct Runs {
 
 class Executions {
 public:
-  /// A kernel's first two counters are its warps and threads, which the launch hook adds.
-  Executions(Structure &structure, Plan &plan, Places &places);
+  /// With `areEntriesGiven`, the first two counters are the warps and threads that enter, which the
+  /// launch hook or the callers add.
+  Executions(Structure &structure, Plan &plan, Places &places, bool areEntriesGiven);
 
   Runs of(const Site &site) { return of(*site.at->getParent(), site.guard); }
   Runs of(llvm::BasicBlock &block, llvm::Value *guard = nullptr);

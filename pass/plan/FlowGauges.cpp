@@ -22,13 +22,15 @@ BranchGauge::BranchGauge(BranchInst &branch, unsigned unlikelySide, bool isBusy)
 void BranchGauge::emit(Point &point, ArrayRef<Value *> values) const {
   IRBuilder<> &ir = point.ir;
   point.among(unlikelySide == 0 ? values[0] : ir.CreateNot(values[0]), [&](Point &rare) {
-    Value *isAll = ir.CreateZExt(ir.CreateICmpEQ(rare.lanes, point.lanes), ir.getInt32Ty());
+    Value *isAll = ir.CreateICmpEQ(rare.lanes, point.lanes);
     if (all)
       rare.charge(*all, isAll);
     if (some)
-      rare.charge(*some, ir.CreateXor(isAll, 1));
+      rare.charge(*some, ir.CreateNot(isAll));
     if (lanes)
-      rare.charge(*lanes, ir.CreateSub(rare.size(rare.lanes), ir.CreateShl(isAll, 5)));
+      rare.charge(*lanes,
+                  ir.CreateSub(rare.size(rare.lanes),
+                               ir.CreateSelect(isAll, ir.getInt32(usualLanes), ir.getInt32(0))));
   });
 }
 

@@ -25,7 +25,9 @@ struct BranchGauge : Gauge {
 
   unsigned unlikelySide;
   bool isBusy;
-  /// Times that all lanes went, times that only some did, and the lanes less 32 for each time all.
+  /// Left out of `lanes` each time that all go: 32 spares an addition to memory, and 0 arithmetic.
+  int usualLanes = 32;
+  /// Times that all lanes went, times that only some did, and the lanes that went.
   std::optional<Counter> all, some, lanes;
 };
 

@@ -43,7 +43,7 @@ void Ledger::report(const Entry &entry, Quantity quantity, int64_t factor) {
 }
 
 void Ledger::write(FunctionRecord &record, std::vector<TermRecord> &terms,
-                   std::vector<FigureRecord> &figures) {
+                   std::vector<FigureRecord> &figures, std::vector<CalleeRecord> &callees) {
   auto value = [&](Quantity q) { return q.index + (q.isDerived ? counterCount : 0); };
   record.firstFigure = figures.size();
   for (const auto &[entry, parts] : entries) {
@@ -61,6 +61,11 @@ void Ledger::write(FunctionRecord &record, std::vector<TermRecord> &terms,
         add(part.quantity, 0, part.factor);
   }
   record.figures = figures.size() - record.firstFigure;
+
+  record.firstCallee = callees.size();
+  record.callees = calls.size();
+  for (const auto &[function, warps, threads] : calls)
+    callees.push_back({function, value(warps), value(threads)});
 
   record.firstTerm = terms.size();
   for (const auto [index, sum] : enumerate(sums))

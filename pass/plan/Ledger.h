@@ -47,11 +47,15 @@ public:
   Quantity derive(llvm::ArrayRef<Multiple> sum);
   /// For a peak metric, offers the quantity as a candidate instead of adding it.
   void report(const Entry &entry, Quantity quantity, int64_t factor = 1);
+  /// Adds to the entries of the module's function with this index.
+  void call(unsigned function, Quantity warps, Quantity threads) {
+    calls.emplace_back(function, warps, threads);
+  }
 
   unsigned counters() const { return counterCount; }
   /// Appends to the manifest's tables, and fills in the record's fields that describe them.
   void write(FunctionRecord &record, std::vector<TermRecord> &terms,
-             std::vector<FigureRecord> &figures);
+             std::vector<FigureRecord> &figures, std::vector<CalleeRecord> &callees);
 
 private:
   unsigned counterCount = 0;
@@ -59,6 +63,7 @@ private:
   std::map<std::vector<Multiple>, Quantity> knownSums;
   std::map<Shares, Counter> sharedCounters;
   std::map<Entry, std::map<Quantity, int64_t>> entries;
+  std::vector<std::tuple<unsigned, Quantity, Quantity>> calls;
 };
 
 } // namespace gpuinst

@@ -6,7 +6,7 @@ using namespace llvm;
 namespace gpuinst {
 namespace {
 
-constexpr unsigned sectorBytes = 32, bankBytes = 4;
+constexpr unsigned bankBytes = 4;
 
 Metric requestsMetric(const Access &access) {
   using enum Metric;
@@ -77,6 +77,15 @@ private:
   std::map<Key, size_t> indices;
 };
 
+bool isScatter(const AccessGroup &group) {
+  const AddressParts &first = group.parts();
+  return !group.isSingle && first.dependsOnData && !first.laneStride &&
+         all_of(group.members, [&](const AccessGroup::Member &member) {
+           return member.parts.shift == first.shift &&
+                  (member.parts.constant - first.constant) % sectorBytes == 0;
+         });
+}
+
 } // namespace
 
 void planMemory(Planning &planning) {
@@ -91,8 +100,14 @@ void planMemory(Planning &planning) {
     else if (access.space != Space::Local)
       grouper.add(access);
   }
+  ScatterPlanner scatters(planning);
   for (const AccessGroup &group : grouper.groups)
-    (group.first().space == Space::Global ? planSectors : planWavefronts)(group, planning);
+    if (group.first().space != Space::Global)
+      planWavefronts(group, planning);
+    else if (isScatter(group))
+      scatters.plan(group);
+    else
+      planSectors(group, planning);
   planPatterns(grouper.groups, planning);
   for (const Unseen &site : planning.sites.unseen)
     ledger.report({site.place, Metric::UnmeasuredRequests}, planning.executions.of(site).warps);

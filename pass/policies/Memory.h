@@ -24,6 +24,32 @@ struct AccessGroup {
   }
 };
 
+inline constexpr int sectorBytes = 32;
+
+/// The metrics for a direction's sectors and ideal sectors.
+std::pair<Metric, Metric> sectorMetrics(Direction direction);
+
+/// The lanes whose sectors' numbers have the same low word as this one's.
+llvm::Value *nearbyLanes(Point &point, llvm::Value *address, bool isScattered);
+/// Those of the nearby lanes that are at this one's address, and that one sector serves with it.
+struct SectorPeers {
+  llvm::Value *sameAddress, *sameSector;
+};
+SectorPeers sectorPeers(Point &point, llvm::Value *address, llvm::Value *nearby,
+                        const Access &access);
+
+class ScatterPlanner {
+public:
+  explicit ScatterPlanner(Planning &planning) : planning(planning) {}
+  /// All of the group's accesses must lie at one place in their sectors.
+  void plan(const AccessGroup &group);
+
+private:
+  Planning &planning;
+  /// By region, guard and width.
+  std::map<std::tuple<const llvm::BasicBlock *, const llvm::Value *, unsigned>, Counter> roundings;
+};
+
 void planSectors(const AccessGroup &group, Planning &planning);
 void planBypass(const Access &access, Planning &planning);
 void planWavefronts(const AccessGroup &group, Planning &planning);

@@ -12,15 +12,15 @@ using namespace llvm;
 namespace gpuinst {
 namespace {
 
-constexpr int sectorBytes = 32;
+Value *word(IRBuilder<> &ir, Value *address, unsigned firstBit) {
+  return ir.CreateTrunc(ir.CreateLShr(address, firstBit), ir.getInt32Ty());
+}
 
-/// The metrics for a direction's sectors and ideal sectors.
-std::pair<Metric, Metric> metricsOf(Direction direction) {
-  using enum Metric;
-  constexpr std::pair<Metric, Metric> metrics[] = {{GlobalLoadSectors, GlobalLoadIdealSectors},
-                                                   {GlobalStoreSectors, GlobalStoreIdealSectors},
-                                                   {GlobalAtomicSectors, GlobalAtomicIdealSectors}};
-  return metrics[static_cast<unsigned>(direction)];
+/// Sectors are told apart by the low word of their number, and then by the high one.
+Value *lanesInSector(Point &point, Value *address, Value *nearby) {
+  IRBuilder<> &ir = point.ir;
+  return ir.CreateAnd(nearby, point.call(Hook::Peers, {point.lanes, word(ir, address, 37),
+                                                       ir.getInt32(expectRegular)}));
 }
 
 /// Where an access lies in its sector, relative to the group's first.
@@ -34,8 +34,8 @@ using Positions = std::map<Position, int>;
 
 struct SectorGauge : Gauge {
   explicit SectorGauge(const AccessGroup &group)
-      : Gauge(*group.first().at->getParent(), group.first().guard), width(group.first().width),
-        isAtomic(group.first().direction == Direction::Atomic),
+      : Gauge(*group.first().at->getParent(), group.first().guard), first(group.first()),
+        width(first.width), isAtomic(group.first().direction == Direction::Atomic),
         firstConstant(group.parts().constant), stride(group.parts().laneStride),
         isLinear(group.parts().isLinear), isScattered(group.parts().dependsOnData) {
     operands.push_back(group.address());
@@ -64,14 +64,13 @@ struct SectorGauge : Gauge {
     for (Value *shift : values.drop_front())
       allShifts =
           ir.CreateOr(shifts.emplace_back(ir.CreateTrunc(shift, ir.getInt32Ty())), allShifts);
-    auto measure = [&](Point &at) { evaluate(at, values.front(), shifts); };
     if (!stride)
-      return measure(point);
+      return evaluate(point, values.front(), shifts, ir.getFalse());
     Value *origin = ir.CreateSub(values.front(), ir.getInt64(firstConstant));
     Value *isKnown = isLinear ? point.call(Hook::HasWholeRows, {}) : ir.getFalse();
     point.when(ir.CreateNot(point.call(Hook::IsStrided, {point.lanes, origin, ir.getInt32(*stride),
                                                          allShifts, isKnown})),
-               measure);
+               [&](Point &at) { evaluate(at, values.front(), shifts, isKnown); });
   }
 
   /// A request's distinct addresses, and then its sectors for each counter.
@@ -103,70 +102,61 @@ struct SectorGauge : Gauge {
     return totals;
   }
 
-  bool hasOnePosition() const {
-    return excessCounters.size() == 1 &&
-           excessCounters.begin()->first == Positions{{Position{}, 1}};
-  }
-
   Tally tallyByPeers(Point &point, Value *address, ArrayRef<Value *> shifts) const {
     IRBuilder<> &ir = point.ir;
-    auto word = [&](Value *of, unsigned shift) {
-      return ir.CreateTrunc(ir.CreateLShr(of, shift), ir.getInt32Ty());
+    const SectorPeers peers =
+        sectorPeers(point, address, nearbyLanes(point, address, !stride), first);
+    auto opens = [&](Value *offset) -> Value * {
+      auto unmoved = [&] { return SmallVector<Value *>{peers.sameSector}; };
+      auto moved = [&] {
+        Value *to = ir.CreateAdd(address, ir.CreateZExt(offset, ir.getInt64Ty()));
+        return SmallVector<Value *>{lanesInSector(point, to, nearbyLanes(point, to, !stride))};
+      };
+      // Two arrays with one index are most often whole sectors apart.
+      Value *isWhole = ir.CreateIsNull(ir.CreateAnd(offset, sectorBytes - 1));
+      const auto lanes = isWhole == ir.getTrue() ? unmoved()
+                         : isa<Constant>(isWhole) || stride || point.isRare
+                             ? moved()
+                             : point.choose(isWhole, unmoved, moved);
+      return point.call(Hook::Leads, lanes);
     };
-    // Sectors are told apart by the low word of their number, and then by the high one.
-    auto near = [&](Value *of) {
-      return point.call(Hook::Peers, {point.lanes, word(of, 5), point.expectation(!stride)});
-    };
-    auto exactly = [&](Value *of, Value *nearby) {
-      return ir.CreateAnd(
-          nearby, point.call(Hook::Peers, {point.lanes, word(of, 37), ir.getInt32(expectRegular)}));
-    };
-    Value *nearby = near(address);
-    auto inFull = [&] {
-      Value *own = exactly(address, nearby);
-      Value *same = ir.CreateAnd(
-          own, point.call(Hook::OffsetPeers, {point.lanes, word(address, 0), ir.getInt32(width)}));
-      if (isAtomic)
-        own = ir.CreateAnd(own, point.call(Hook::RepeatPeers, {point.lanes, same}));
-      return tally(point, point.call(Hook::Leads, {same}), shifts, [&](Value *offset) {
-        if (offset == ir.getInt32(0))
-          return point.call(Hook::Leads, {own});
-        Value *moved = ir.CreateAdd(address, ir.CreateZExt(offset, ir.getInt64Ty()));
-        return point.call(Hook::Leads, {exactly(moved, near(moved))});
-      });
-    };
-    if (stride || point.isRare || !hasOnePosition())
-      return inFull();
-    Value *sharing =
-        point.call(Hook::Vote, {point.lanes, ir.CreateNot(point.call(Hook::Leads, {nearby}))});
-    return point.choose(ir.CreateIsNotNull(sharing), inFull,
-                        [&] { return Tally(2, point.size(point.lanes)); });
+    return tally(point, point.call(Hook::Leads, {peers.sameAddress}), shifts, opens);
   }
 
-  Tally tallyAnyhow(Point &point, Value *address, ArrayRef<Value *> shifts) const {
+  Tally tallyAnyhow(Point &point, Value *address, ArrayRef<Value *> shifts, Value *isEven) const {
     auto byPeers = [&] { return tallyByPeers(point, address, shifts); };
-    if (isAtomic || point.isRare || (isScattered && !stride && hasOnePosition()))
+    if (isAtomic || point.isRare)
       return byPeers();
     IRBuilder<> &ir = point.ir;
-    Value *gap = point.call(Hook::Gap, {point.lanes, address});
-    Value *falling =
-        point.call(Hook::Vote, {point.lanes, ir.CreateICmpEQ(gap, ir.getInt32(fallingGap))});
-    return point.choose(ir.CreateIsNotNull(falling), byPeers, [&] {
+    auto byGaps = [&](Value *gap) {
       Value *low = ir.CreateTrunc(address, ir.getInt32Ty());
       return tally(point, gap, shifts, [&](Value *offset) {
         return point.call(Hook::OpensSector, {ir.CreateAdd(low, offset), gap});
       });
-    });
+    };
+    auto byAddresses = [&] {
+      Value *gap = point.call(Hook::Gap, {point.lanes, address});
+      Value *falling =
+          point.call(Hook::Vote, {point.lanes, ir.CreateICmpEQ(gap, ir.getInt32(fallingGap))});
+      return point.choose(ir.CreateIsNotNull(falling), byPeers, [&] { return byGaps(gap); });
+    };
+    if (isEven == ir.getFalse() || *stride < 0)
+      return byAddresses();
+    auto byLanes = [&] {
+      return byGaps(point.call(Hook::EvenGap, {point.lanes, ir.getInt32(*stride)}));
+    };
+    return point.choose(isEven, byLanes, byAddresses);
   }
 
-  void evaluate(Point &point, Value *address, ArrayRef<Value *> shifts) const {
+  /// `isEven` holds where the lanes are sure to lie a stride apart.
+  void evaluate(Point &point, Value *address, ArrayRef<Value *> shifts, Value *isEven) const {
     IRBuilder<> &ir = point.ir;
     auto number = [&](int value) { return ir.getInt32(uint32_t(value)); };
     auto chargeDifference = [&](Counter counter, Value *actual, int expected) {
       point.charge(counter, ir.CreateSub(ir.CreateShl(actual, 5),
                                          ir.CreateMul(point.size(point.lanes), number(expected))));
     };
-    const Tally totals = tallyAnyhow(point, address, shifts);
+    const Tally totals = tallyAnyhow(point, address, shifts, isEven);
     Value *bytes = ir.CreateMul(totals.front(), number(width));
     Value *ideal = ir.CreateLShr(ir.CreateAdd(bytes, number(sectorBytes - 1)), 5);
     chargeDifference(idealCounter, ideal, expectedIdeal());
@@ -186,6 +176,7 @@ struct SectorGauge : Gauge {
     return busy;
   }
 
+  const Access &first;
   unsigned width;
   bool isAtomic;
   int64_t firstConstant;
@@ -197,12 +188,36 @@ struct SectorGauge : Gauge {
 
 } // namespace
 
+std::pair<Metric, Metric> sectorMetrics(Direction direction) {
+  using enum Metric;
+  constexpr std::pair<Metric, Metric> metrics[] = {{GlobalLoadSectors, GlobalLoadIdealSectors},
+                                                   {GlobalStoreSectors, GlobalStoreIdealSectors},
+                                                   {GlobalAtomicSectors, GlobalAtomicIdealSectors}};
+  return metrics[static_cast<unsigned>(direction)];
+}
+
+Value *nearbyLanes(Point &point, Value *address, bool isScattered) {
+  return point.call(Hook::Peers,
+                    {point.lanes, word(point.ir, address, 5), point.expectation(isScattered)});
+}
+
+SectorPeers sectorPeers(Point &point, Value *address, Value *nearby, const Access &access) {
+  IRBuilder<> &ir = point.ir;
+  Value *sector = lanesInSector(point, address, nearby);
+  Value *same =
+      ir.CreateAnd(sector, point.call(Hook::OffsetPeers, {point.lanes, word(ir, address, 0),
+                                                          ir.getInt32(access.width)}));
+  if (access.direction == Direction::Atomic)
+    sector = ir.CreateAnd(sector, point.call(Hook::RepeatPeers, {point.lanes, same}));
+  return {same, sector};
+}
+
 void planSectors(const AccessGroup &group, Planning &planning) {
   Ledger &ledger = planning.plan.ledger;
   const Runs runs = planning.executions.of(group.first());
   if (group.isSingle) {
     for (const AccessGroup::Member &member : group.members) {
-      const auto [sectors, ideal] = metricsOf(member.access->direction);
+      const auto [sectors, ideal] = sectorMetrics(member.access->direction);
       ledger.report({member.access->place, sectors}, runs.warps);
       ledger.report({member.access->place, ideal}, runs.warps);
     }
@@ -220,7 +235,7 @@ void planSectors(const AccessGroup &group, Planning &planning) {
       gauge.operands.push_back(
           {.expression = evolution.getMinusSCEV(parts.shift, group.parts().shift),
            .period = sectorBytes});
-    const auto [sectors, ideal] = metricsOf(access->direction);
+    const auto [sectors, ideal] = sectorMetrics(access->direction);
     const int constant = (parts.constant - gauge.firstConstant) & (sectorBytes - 1);
     ++lines[{access->place, sectors, true}][{shift->second, constant}];
     ++idealShares[{access->place, sectors, true}];

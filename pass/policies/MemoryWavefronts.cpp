@@ -3,18 +3,45 @@
 #include "pass/emit/Point.h"
 #include "pass/policies/Memory.h"
 
+#include <llvm/IR/PatternMatch.h>
+
 using namespace llvm;
 
 namespace gpuinst {
 namespace {
 
-/// Whether the banks are sure to differ in a warp that lies in one row of its thread block.
-bool isSpreadOverBanks(const AccessGroup &group) {
-  const Access &access = group.first();
-  if (!group.parts().isLinear || access.bankRule > bankStore)
+/// Whether the factor is `i ^ uniform`, where `i` rises by one from lane to lane.
+bool permutesLanes(const SCEV *factor, BasicBlock &block, Structure &structure) {
+  using namespace PatternMatch;
+  if (isa<SCEVZeroExtendExpr, SCEVSignExtendExpr>(factor))
+    return permutesLanes(factor->operands().front(), block, structure);
+  const auto *leaf = dyn_cast<SCEVUnknown>(factor);
+  Value *index = nullptr, *flips = nullptr;
+  if (!leaf || factor->getType()->getIntegerBitWidth() < 32 ||
+      !match(leaf->getValue(), m_Xor(m_Value(index), m_Value(flips))))
     return false;
-  const int stride = std::abs(*group.parts().laneStride), unit = std::max(access.width, 4U);
-  return stride % (2 * unit) == unit || (access.width <= 4 && stride <= 2);
+  if (structure.uniformity->isUniform(*index, block))
+    std::swap(index, flips);
+  const AddressParts parts = takeApart(structure.evolution.getSCEV(index), 1, block, structure);
+  return structure.uniformity->isUniform(*flips, block) && parts.isLinear && parts.laneStride == 1;
+}
+
+/// Whether the banks are sure to differ in a warp that lies in one row of its thread block.
+bool isSpreadOverBanks(const AccessGroup &group, Structure &structure) {
+  const Access &access = group.first();
+  const AddressParts &parts = group.parts();
+  const unsigned unit = std::max(access.width, 4U);
+  if (access.bankRule > bankStore)
+    return false;
+  if (parts.isLinear) {
+    const unsigned stride = std::abs(*parts.laneStride);
+    return stride % (2 * unit) == unit || (access.width <= 4 && stride <= 2);
+  }
+  if (parts.pattern.size() != 1)
+    return false;
+  const auto &[factors, stride] = *parts.pattern.begin();
+  return factors.size() == 1 && stride % (2 * unit) == unit &&
+         permutesLanes(factors.front(), *access.at->getParent(), structure);
 }
 
 /// The bits that hold the greatest distance between two lanes of an access to one variable.
@@ -33,9 +60,9 @@ unsigned spanBits(const SCEV *address, ScalarEvolution &evolution) {
 }
 
 struct WavefrontGauge : Gauge {
-  explicit WavefrontGauge(const AccessGroup &group)
+  WavefrontGauge(const AccessGroup &group, Structure &structure)
       : Gauge(*group.first().at->getParent(), group.first().guard), width(group.first().width),
-        rule(group.first().bankRule), isSpread(isSpreadOverBanks(group)),
+        rule(group.first().bankRule), isSpread(isSpreadOverBanks(group, structure)),
         isScattered(group.parts().dependsOnData && !group.parts().laneStride) {
     operands.push_back(group.address());
   }
@@ -100,7 +127,7 @@ void planWavefronts(const AccessGroup &group, Planning &planning) {
   }
   int ideal = 1;
   if (isWide || !group.isSingle) {
-    auto &gauge = planning.plan.add<WavefrontGauge>(group);
+    auto &gauge = planning.plan.add<WavefrontGauge>(group, planning.structure);
     gauge.spanBits = spanBits(group.members.front().expression, planning.structure.evolution);
     gauge.conflicts = ledger.counterFor(conflictShares);
     if (isWide)

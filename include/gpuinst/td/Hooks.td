@@ -37,12 +37,14 @@ def fallingGap : Constant<U32, 1, "The gap of a lane whose address is below the 
 
 def active_lanes : Hook<anywhere, U32, [], "The lanes that are here together.">;
 def leads : Hook<anywhere, Bool, [lanes], "Whether this is the lowest of the lanes.">;
+def is_alone : Hook<anywhere, Bool, [lanes], "Whether the lanes are this one and no other.">;
 def vote : Hook<anywhere, U32, [lanes, Field<Bool, "choice">], "The lanes whose choice is true.">;
 def rejoin : Hook<[LoopEntry, LoopExit], Void, [lanes], "Waits for the lanes.">;
 def sum : Hook<[GlobalAccess], U32, [lanes, Field<U32, "value">], "The sum over the lanes.">;
 def shard : Hook<anywhere, Words, [], "The counters that this lane should add to.">;
 def add : Hook<anywhere, Void, [Field<Words, "counter">, Field<U64, "amount">],
   "Adds to a counter.">;
+
 
 def launch : Hook<[KernelEntry], Void, [Field<U32, "table">, Field<U32, "firstCounter">],
   "Records the launch's shape, and adds its warps and threads to two counters.">;
@@ -67,6 +69,8 @@ def is_strided : Hook<[GlobalAccess], Bool,
 they start at a sector and the shifts, or-ed together, are whole sectors.}]>;
 def gap : Hook<[GlobalAccess], U32, [lanes, address],
   "How far below this lane's address the one before lies, in a form for opens_sector. Zero if equal.">;
+def even_gap : Hook<[GlobalAccess], U32, [lanes, Field<U32, "stride">],
+  "The same, where each lane of the warp is known to be `stride` bytes above the last.">;
 def opens_sector : Hook<[GlobalAccess], U32, [Field<U32, "address">, Field<U32, "gap">],
   "1 for exactly one of the lanes that touch each sector, else 0. No lane's gap may be falling.">;
 def peers : Hook<[GlobalAccess], U32, [lanes, Field<U32, "value">, expected],

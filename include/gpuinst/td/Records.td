@@ -38,6 +38,7 @@ def ManifestHeader : Record<"Opens a manifest.", [
   Field<U32, "counterWords", "a multiple of 16">,
   Field<U32, "terms">,
   Field<U32, "figures">,
+  Field<U32, "callees">,
   Field<U32, "functions">,
   Field<U32, "places">,
   Field<U32, "files">,
@@ -57,6 +58,12 @@ def FigureRecord : Record<"Contributes (value[value] >> shift) * factor to a met
   Field<U32, "shift">,
   Field<U32, "factor">]>;
 
+def CalleeRecord : Record<[{Calls of a later function of the same kernel, which does not count its own
+entries. The two values add to its first two counters.}], [
+  Field<U32, "function">,
+  Field<U32, "warps">,
+  Field<U32, "threads">]>;
+
 def FunctionRecord : Record<[{A kernel, or a function that was not inlined. It has a row of counters
 for each kernel that runs it. A row's values are its counters, then zeros up to `values`, and then
 the function's terms applied in order.}], [
@@ -73,6 +80,8 @@ row's kernel. The last claimed row has no id: it takes the work of unknown kerne
   Field<U32, "terms">,
   Field<U32, "firstFigure">,
   Field<U32, "figures">,
+  Field<U32, "firstCallee">,
+  Field<U32, "callees">,
   Field<U32, "plainRegisters", "of the kernel without hooks; 0 when this and the next are unknown">,
   Field<U32, "plainStackBytes", "local memory per thread, spills included">,
   Field<U32, "plainSpillBytes">,

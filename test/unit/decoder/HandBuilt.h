@@ -49,7 +49,7 @@ struct HandBuilt {
     auto count = [](const auto &array) { return static_cast<uint32_t>(array.size()); };
     const std::array header = {
         ManifestHeader{manifestMagic, abi, 1u << static_cast<unsigned>(Policy::Count), 90,
-                       tableWords, counterWords, count(terms), count(figures), count(functions),
+                       tableWords, counterWords, count(terms), count(figures), 0, count(functions),
                        count(places), count(files), count(skips), count(strings)}};
     std::string result;
     auto append = [&](const auto &...arrays) {
