@@ -88,8 +88,15 @@ GPUINST_INLINE uint32_t pack(uint32_t ideal, uint32_t cost) { return (ideal << 1
 
 } // namespace
 
+GPUINST_HOOK bool __gpuinst_steps_over_banks(uint32_t address, int32_t stride) {
+  return agreeing(activeLanes(), (address - lane() * stride) & (rowBytes - 4));
+}
+
 GPUINST_HOOK uint32_t __gpuinst_wavefronts(uint32_t lanes, uint32_t address, uint32_t width,
                                            uint32_t rule, uint32_t spanBits, uint32_t expected) {
+  // The same lanes. Of an older mask, ptxas would first test that they all hold it.
+  if (expected == expectScattered)
+    lanes = activeLanes();
   const uint32_t unit = width < 4 ? 4 : width;
   // Narrow accesses can straddle one more word than their span holds.
   const int elementBits = spanBits + (width < 4) - __builtin_ctz(unit);

@@ -18,11 +18,12 @@ GPUINST_INLINE static void recordLaunch(uint32_t table, uint32_t firstCounter) {
   const uint64_t blocks = gridBlocks();
   const uint32_t threads = block.x * block.y * block.z;
   uint64_t *words = storage().block;
-  atomicAdd(words + __gpuinst_layout.tableWords + firstCounter, blocks * ((threads + 31) / 32));
-  atomicAdd(words + __gpuinst_layout.tableWords + firstCounter + 1, blocks * threads);
+  uint64_t *entries = words + __gpuinst_layout.tableWords + firstCounter;
+  reduceAdd(entries, blocks * ((threads + 31) / 32));
+  reduceAdd(entries + 1, blocks * threads);
 
   auto *launches = reinterpret_cast<LaunchTable *>(words + table);
-  atomicAdd(&launches->launches, 1);
+  reduceAdd(&launches->launches, 1);
   const uint64_t gridKey = packedGrid(), blockKey = packedBlock();
   const uint32_t home = (gridKey + blockKey * 31) * 0x9e3779b97f4a7c15 >> 32;
   // Each try is a trip to L2 that the kernel's first warp waits for, so there are few.
@@ -32,7 +33,7 @@ GPUINST_INLINE static void recordLaunch(uint32_t table, uint32_t firstCounter) {
     const uint64_t difference =
         (*inGlobal(&slot.grid) ^ gridKey) | (*inGlobal(&slot.block) ^ blockKey);
     if (difference == 0 || (claim(&slot.grid, gridKey) && claim(&slot.block, blockKey))) {
-      atomicAdd(&slot.launches, 1);
+      reduceAdd(&slot.launches, 1);
       return;
     }
   }

@@ -112,10 +112,9 @@ GPUINST_INLINE Lanes peers(Lanes lanes, uint64_t value) {
   return peers(lanes, uint32_t(value)) & peers(lanes, uint32_t(value >> 32));
 }
 
-/// The same, but quick where the lanes have been sorted into classes that seldom mix values.
+/// The same, but quick where the lanes have been sorted into classes, most of them of one lane.
 GPUINST_INLINE Lanes peersAmong(Lanes lanes, Lanes likely, uint32_t value) {
-  const bool isTypical = value == shuffle(lanes, value, highestBit(likely));
-  return likely & alike(isTypical) & peers(lanes, isTypical ? 0 : value);
+  return likely & peers(lanes, likely == thisLane() ? 0 : value);
 }
 
 #if GPUINST_HAS_REDUX

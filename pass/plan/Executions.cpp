@@ -23,7 +23,7 @@ Runs Executions::of(BasicBlock &block, Value *guard) {
   BasicBlock &first = guard ? block : structure.regionOf(block);
   if (const auto found = known.find({&first, guard}); found != known.end())
     return found->second;
-  const Runs runs = guard ? counted(block, guard) : ofRegion(first);
+  const Runs runs = guard ? ofGuard(block, *guard) : ofRegion(first);
   return known[{&first, guard}] = runs;
 }
 
@@ -71,16 +71,26 @@ Runs Executions::ofHeader(const Loop &loop) {
   return counted(*loop.getHeader());
 }
 
-Runs Executions::ofEdge(BranchInst &branch, const BasicBlock &target) {
-  BranchGauge &gauge = gaugeOf(branch);
-  const Counter all = need(gauge.all);
-  const Quantity threads = ledger.derive({{all, gauge.usualLanes}, {need(gauge.lanes)}});
-  if (branch.getSuccessor(gauge.unlikelySide) == &target)
-    return {structure.mayDiverge(gauge.block) ? ledger.derive({{all}, {need(gauge.some)}}) : all,
-            threads};
+Runs Executions::ofGuard(BasicBlock &block, Value &guard) {
+  if (structure.isPlain() || guessGuard(guard) != true)
+    return counted(block, &guard);
+  return ofLikelySide(plan.add<BranchGauge>(block, guard, 1, /*isBusy=*/false));
+}
+
+Runs Executions::ofLikelySide(BranchGauge &gauge) {
+  const Counter all = need(gauge.all), lanes = need(gauge.lanes);
   const Runs before = of(gauge.block);
   return {ledger.derive({{before.warps}, {all, -1}}),
-          ledger.derive({{before.threads}, {threads, -1}})};
+          ledger.derive({{before.threads}, {all, -gauge.usualLanes}, {lanes, -1}})};
+}
+
+Runs Executions::ofEdge(BranchInst &branch, const BasicBlock &target) {
+  BranchGauge &gauge = gaugeOf(branch);
+  if (branch.getSuccessor(gauge.unlikelySide) != &target)
+    return ofLikelySide(gauge);
+  const Counter all = need(gauge.all);
+  return {structure.mayDiverge(gauge.block) ? ledger.derive({{all}, {need(gauge.some)}}) : all,
+          ledger.derive({{all, gauge.usualLanes}, {need(gauge.lanes)}})};
 }
 
 /// Each back-edge passed all exits, and each last trip passed those before its own.
@@ -129,7 +139,8 @@ BranchGauge &Executions::gaugeOf(BranchInst &branch) {
   if (!gauge) {
     const Loop *loop = structure.loopOf(*branch.getParent());
     const Likelihood guess = guessLikelihood(branch, loop);
-    gauge = &plan.add<BranchGauge>(branch, guess.unlikelySide, !guess.isSure);
+    gauge = &plan.add<BranchGauge>(*branch.getParent(), *branch.getCondition(), guess.unlikelySide,
+                                   !guess.isSure);
     if (loop && !guess.isSure && structure.mayDiverge(*branch.getParent()))
       gauge->usualLanes = 0;
   }

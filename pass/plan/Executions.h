@@ -26,6 +26,8 @@ public:
 private:
   Runs ofRegion(llvm::BasicBlock &first);
   Runs ofHeader(const llvm::Loop &loop);
+  Runs ofGuard(llvm::BasicBlock &block, llvm::Value &guard);
+  Runs ofLikelySide(BranchGauge &gauge);
   Runs ofEdge(llvm::BranchInst &branch, const llvm::BasicBlock &target);
   Runs ofChainAfter(const llvm::Loop &loop, unsigned exitsPassed);
   Runs counted(llvm::BasicBlock &block, llvm::Value *guard = nullptr);

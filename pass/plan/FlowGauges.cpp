@@ -1,6 +1,7 @@
 #include "pass/plan/FlowGauges.h"
 
 #include "pass/emit/Point.h"
+#include "pass/plan/Likelihood.h"
 
 using namespace llvm;
 
@@ -14,9 +15,15 @@ void RunGauge::emit(Point &point, ArrayRef<Value *>) const {
     point.chargeParting(*partings);
 }
 
-BranchGauge::BranchGauge(BranchInst &branch, unsigned unlikelySide, bool isBusy)
-    : Gauge(*branch.getParent()), unlikelySide(unlikelySide), isBusy(isBusy) {
-  operands.push_back({branch.getCondition()});
+SmallVector<Counter> RunGauge::busyCounters() const {
+  if (guard && guessGuard(*guard) == false)
+    return {};
+  return {warps, idleLanes};
+}
+
+BranchGauge::BranchGauge(BasicBlock &block, Value &condition, unsigned unlikelySide, bool isBusy)
+    : Gauge(block), unlikelySide(unlikelySide), isBusy(isBusy) {
+  operands.push_back({&condition});
 }
 
 void BranchGauge::emit(Point &point, ArrayRef<Value *> values) const {

@@ -10,16 +10,17 @@ struct RunGauge : Gauge {
   RunGauge(llvm::BasicBlock &block, llvm::Value *guard, Ledger &ledger)
       : Gauge(block, guard), warps(ledger.newCounter()), idleLanes(ledger.newCounter()) {}
   void emit(Point &point, llvm::ArrayRef<llvm::Value *> values) const override;
-  llvm::SmallVector<Counter> busyCounters() const override { return {warps, idleLanes}; }
+  llvm::SmallVector<Counter> busyCounters() const override;
 
   Counter warps, idleLanes;
   /// In the header of a counted loop: the times that some lanes leave it and others go on.
   std::optional<Counter> partings;
 };
 
-/// Counts the lanes that take a branch's unlikely side. A warp with none writes nothing.
+/// Counts the lanes that take the unlikely side of a branch or a guard, where side 0 is true. A
+/// warp with none writes nothing.
 struct BranchGauge : Gauge {
-  BranchGauge(llvm::BranchInst &branch, unsigned unlikelySide, bool isBusy);
+  BranchGauge(llvm::BasicBlock &block, llvm::Value &condition, unsigned unlikelySide, bool isBusy);
   void emit(Point &point, llvm::ArrayRef<llvm::Value *> values) const override;
   llvm::SmallVector<Counter> busyCounters() const override;
 

@@ -3,6 +3,7 @@
 #include "pass/plan/Uniformity.h"
 
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
@@ -43,6 +44,14 @@ Likelihood guessLikelihood(const BranchInst &branch, const Loop *loop) {
   const bool isBoundsCheck =
       derivesFrom(condition, readsBlockIndex) && !derivesFrom(condition, readsData);
   return {!isBypass(*branch.getSuccessor(0)), isBoundsCheck};
+}
+
+std::optional<bool> guessGuard(const Value &guard) {
+  // Shared and local memory are seldom reached through a pointer of unknown origin.
+  const auto *test = dyn_cast<IntrinsicInst>(&guard);
+  if (!test || !test->getCalledFunction()->getName().contains("isspacep"))
+    return std::nullopt;
+  return test->getIntrinsicID() == Intrinsic::nvvm_isspacep_global;
 }
 
 } // namespace gpuinst

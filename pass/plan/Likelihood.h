@@ -12,5 +12,7 @@ struct Likelihood {
 };
 
 Likelihood guessLikelihood(const llvm::BranchInst &branch, const llvm::Loop *loop);
+/// The likely value of a site's guard, if it has one.
+std::optional<bool> guessGuard(const llvm::Value &guard);
 
 } // namespace gpuinst

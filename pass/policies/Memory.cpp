@@ -44,14 +44,15 @@ public:
       key.shift = access.direction == Direction::Atomic ? expression : nullptr;
     } else if (access.width < bankBytes) {
       key.pattern = parts.pattern;
-      key.bankRule = access.bankRule;
       key.shift = parts.shift;
       key.constant = parts.constant & (bankBytes - 1);
     } else {
       // Aligned addresses can differ only by whole elements, so no uniform term matters.
       key.pattern = takeApart(expression, 1, block, structure).pattern;
-      key.bankRule = access.bankRule;
     }
+    // Loads differ from stores only where they are wide.
+    if (!isGlobal && (access.width > bankBytes || access.bankRule > bankStore))
+      key.bankRule = access.bankRule;
     const auto [known, isNew] = indices.try_emplace(key, groups.size());
     if (isNew)
       groups.push_back({{}, period, parts.isUniform && access.direction != Direction::Atomic});

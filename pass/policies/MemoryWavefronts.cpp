@@ -10,37 +10,48 @@ using namespace llvm;
 namespace gpuinst {
 namespace {
 
-/// Whether the factor is `i ^ uniform`, where `i` rises by one from lane to lane.
+constexpr uint64_t rowBytes = 128;
+
+/// Whether the factor is `i` or `i ^ uniform`, where `i` rises by one from lane to lane.
 bool permutesLanes(const SCEV *factor, BasicBlock &block, Structure &structure) {
   using namespace PatternMatch;
   if (isa<SCEVZeroExtendExpr, SCEVSignExtendExpr>(factor))
     return permutesLanes(factor->operands().front(), block, structure);
-  const auto *leaf = dyn_cast<SCEVUnknown>(factor);
-  Value *index = nullptr, *flips = nullptr;
-  if (!leaf || factor->getType()->getIntegerBitWidth() < 32 ||
-      !match(leaf->getValue(), m_Xor(m_Value(index), m_Value(flips))))
+  if (factor->getType()->getIntegerBitWidth() < 32)
     return false;
-  if (structure.uniformity->isUniform(*index, block))
-    std::swap(index, flips);
-  const AddressParts parts = takeApart(structure.evolution.getSCEV(index), 1, block, structure);
-  return structure.uniformity->isUniform(*flips, block) && parts.isLinear && parts.laneStride == 1;
+  const auto *leaf = dyn_cast<SCEVUnknown>(factor);
+  if (Value *index = nullptr, *flips = nullptr;
+      leaf && match(leaf->getValue(), m_Xor(m_Value(index), m_Value(flips)))) {
+    if (structure.uniformity->isUniform(*index, block))
+      std::swap(index, flips);
+    if (!structure.uniformity->isUniform(*flips, block))
+      return false;
+    factor = structure.evolution.getSCEV(index);
+  }
+  const AddressParts parts = takeApart(factor, 1, block, structure);
+  return parts.isLinear && parts.laneStride == 1;
+}
+
+/// Whether a step of so many bytes from lane to lane visits every bank in turn.
+bool spreads(uint64_t stride, const Access &access) {
+  const unsigned unit = std::max(access.width, 4U);
+  return access.bankRule <= bankStore && stride % (2 * unit) == unit;
 }
 
 /// Whether the banks are sure to differ in a warp that lies in one row of its thread block.
 bool isSpreadOverBanks(const AccessGroup &group, Structure &structure) {
   const Access &access = group.first();
   const AddressParts &parts = group.parts();
-  const unsigned unit = std::max(access.width, 4U);
-  if (access.bankRule > bankStore)
+  if (parts.isLinear)
+    return spreads(*parts.laneStride, access) ||
+           (access.bankRule <= bankStore && access.width <= 4 && std::abs(*parts.laneStride) <= 2);
+  // Whole rows of the banks change nothing, as in an array with a column for each thread.
+  const auto terms = to_vector(make_filter_range(
+      parts.pattern, [](const auto &term) { return term.second % rowBytes != 0; }));
+  if (terms.size() != 1)
     return false;
-  if (parts.isLinear) {
-    const unsigned stride = std::abs(*parts.laneStride);
-    return stride % (2 * unit) == unit || (access.width <= 4 && stride <= 2);
-  }
-  if (parts.pattern.size() != 1)
-    return false;
-  const auto &[factors, stride] = *parts.pattern.begin();
-  return factors.size() == 1 && stride % (2 * unit) == unit &&
+  const auto &[factors, stride] = terms.front();
+  return factors.size() == 1 && spreads(stride, access) &&
          permutesLanes(factors.front(), *access.at->getParent(), structure);
 }
 
@@ -65,6 +76,9 @@ struct WavefrontGauge : Gauge {
         rule(group.first().bankRule), isSpread(isSpreadOverBanks(group, structure)),
         isScattered(group.parts().dependsOnData && !group.parts().laneStride) {
     operands.push_back(group.address());
+    const AddressParts &parts = group.parts();
+    if (parts.dependsOnData && parts.laneStride && spreads(*parts.laneStride, group.first()))
+      likelyStride = parts.laneStride;
   }
 
   /// For a full warp with distinct addresses.
@@ -74,9 +88,12 @@ struct WavefrontGauge : Gauge {
 
   void emit(Point &point, ArrayRef<Value *> values) const override {
     IRBuilder<> &ir = point.ir;
-    if (!isSpread)
+    if (!isSpread && !likelyStride)
       return evaluate(point, values[0]);
-    Value *isUsual = point.call(Hook::HasWholeRows, {});
+    Value *isUsual =
+        isSpread ? point.call(Hook::HasWholeRows, {})
+                 : point.call(Hook::StepsOverBanks, {ir.CreateTrunc(values[0], ir.getInt32Ty()),
+                                                     ir.getInt32(*likelyStride)});
     if (ideal)
       isUsual = ir.CreateAnd(isUsual, ir.CreateIsNull(ir.CreateNot(point.lanes)));
     point.when(ir.CreateNot(isUsual), [&](Point &at) { evaluate(at, values[0]); });
@@ -85,9 +102,9 @@ struct WavefrontGauge : Gauge {
   void evaluate(Point &point, Value *address) const {
     IRBuilder<> &ir = point.ir;
     Value *packed =
-        point.call(Hook::Wavefronts,
-                   {point.lanes, ir.CreateTrunc(address, ir.getInt32Ty()), ir.getInt32(width),
-                    ir.getInt32(rule), ir.getInt32(spanBits), point.expectation(isScattered)});
+        point.call(Hook::Wavefronts, {point.lanes, ir.CreateTrunc(address, ir.getInt32Ty()),
+                                      ir.getInt32(width), ir.getInt32(rule), ir.getInt32(spanBits),
+                                      point.expectation(isScattered || likelyStride)});
     point.charge(conflicts, ir.CreateAnd(packed, 0xffff));
     if (ideal)
       point.charge(*ideal, ir.CreateSub(ir.CreateShl(ir.CreateLShr(packed, 16), 5),
@@ -99,7 +116,7 @@ struct WavefrontGauge : Gauge {
     SmallVector<Counter> busy;
     if (isScattered)
       busy.push_back(conflicts);
-    if (ideal && !isSpread)
+    if (ideal && !isSpread && !likelyStride)
       busy.push_back(*ideal);
     return busy;
   }
@@ -108,6 +125,7 @@ struct WavefrontGauge : Gauge {
   uint32_t rule;
   unsigned spanBits = 32;
   bool isSpread, isScattered;
+  std::optional<int32_t> likelyStride;
   Counter conflicts;
   /// Only for wide accesses: the ideal of a narrow one is the same for any lanes.
   std::optional<Counter> ideal;

@@ -149,13 +149,15 @@ void AccessFinder::add(Access access) {
   if (access.space != Space::Generic)
     return accesses.push_back(access);
 
+  access.isGeneric = true;
+  if (access.space = spaceFromCallers(*access.address); access.space != Space::Generic)
+    return accesses.push_back(access);
   for (const Space space : {Space::Global, Space::Shared, Space::Local, Space::Cluster}) {
     if ((space == Space::Local && access.direction == Direction::Atomic) ||
         (space == Space::Cluster && !hasClusterPointers))
       continue;
     Access part = access;
     part.space = space;
-    part.isGeneric = true;
     narrow(part, isIn(space, access));
     add(part);
   }

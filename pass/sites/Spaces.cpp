@@ -1,5 +1,6 @@
 #include "pass/sites/Spaces.h"
 
+#include "pass/Compilation.h"
 #include "pass/Device.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -56,7 +57,42 @@ Space spaceOfObject(const Value &object) {
   return Space::Generic;
 }
 
+Space commonSpace(const Value &pointer, function_ref<Space(const Value &)> ofObject) {
+  SmallVector<const Value *> objects;
+  getUnderlyingObjects(&pointer, objects, nullptr, /*MaxLookup=*/32);
+  erase_if(objects, [](const Value *object) { return isa<ConstantData>(object); });
+  const auto spaces = map_to_vector(objects, [&](const Value *v) { return ofObject(*v); });
+  return !spaces.empty() && all_equal(spaces) ? spaces.front() : Space::Generic;
+}
+
+/// `calls` is how many more call sites may be looked at.
+Space spaceThroughCalls(const Value &pointer, int &calls) {
+  return commonSpace(pointer, [&](const Value &object) {
+    const auto *parameter = dyn_cast<Argument>(&object);
+    if (const Space space = spaceOfObject(object); space != Space::Generic || !parameter)
+      return space;
+    const Function &function = *parameter->getParent();
+    if (compilation().isRelocatable && !function.hasLocalLinkage())
+      return Space::Generic;
+    SmallVector<Space> spaces;
+    for (const Use &use : function.uses()) {
+      const auto *call = dyn_cast<CallBase>(use.getUser());
+      if (!call || !call->isCallee(&use) || call->getCalledFunction() != &function || --calls < 0)
+        return Space::Generic;
+      spaces.push_back(spaceThroughCalls(*call->getArgOperand(parameter->getArgNo()), calls));
+    }
+    return !spaces.empty() && all_equal(spaces) ? spaces.front() : Space::Generic;
+  });
+}
+
 } // namespace
+
+Space spaceFromCallers(const Value &pointer) {
+  int calls = 64;
+  const Space space =
+      pointer.getType()->isPointerTy() ? spaceThroughCalls(pointer, calls) : Space::Generic;
+  return is_contained({Space::Global, Space::Shared, Space::Local}, space) ? space : Space::Generic;
+}
 
 Space spaceOf(const Value &pointer) {
   if (!pointer.getType()->isPointerTy()) {
@@ -65,11 +101,7 @@ Space spaceOf(const Value &pointer) {
   }
   if (const Space space = spaceOfType(pointer); space != Space::Generic)
     return space;
-  SmallVector<const Value *> objects;
-  getUnderlyingObjects(&pointer, objects, nullptr, /*MaxLookup=*/32);
-  erase_if(objects, [](const Value *object) { return isa<ConstantData>(object); });
-  const auto spaces = map_to_vector(objects, [](const Value *v) { return spaceOfObject(*v); });
-  return !spaces.empty() && all_equal(spaces) ? spaces.front() : Space::Generic;
+  return commonSpace(pointer, spaceOfObject);
 }
 
 } // namespace gpuinst

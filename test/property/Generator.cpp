@@ -3,6 +3,7 @@
 // seed, which is in its name, so that one can be looked at alone.
 #include <fmt/format.h>
 
+#include <array>
 #include <random>
 #include <string>
 #include <vector>
@@ -24,7 +25,7 @@ struct Scope {
 
 class Generator {
 public:
-  explicit Generator(unsigned seed) : seed(seed), random(seed) {}
+  explicit Generator(unsigned seed) : seed(seed), random(seed), layouts(seed) {}
   /// Prints the kernel's functions, and returns the statements that launch it.
   std::string kernel();
 
@@ -44,6 +45,7 @@ private:
   Value variable(const Scope &scope);
   Value affine(const Scope &scope);
   Value irregular(const Scope &scope, int bound);
+  Value layOut(const Value &index);
   std::string condition(const Scope &scope);
   std::string tripCount(const Scope &scope);
 
@@ -57,7 +59,8 @@ private:
   void function(const char *attribute, const std::string &name, const Scope &scope, int statements);
 
   unsigned seed;
-  std::mt19937 random;
+  /// The second is apart so that a new layout leaves a seed's control flow as it is.
+  std::mt19937 random, layouts;
   int sizeX = 0, sizeY = 0, sizeZ = 0;
   int budget = 0; ///< The statements that the function may still have.
   std::vector<std::string> callees;
@@ -104,6 +107,19 @@ Value Generator::irregular(const Scope &scope, int bound) {
   return {fmt::format("int({} % {})", from, bound), bound - 1};
 }
 
+/// Now and then, the index as a row of per-thread columns, or one that swizzles the threads.
+Value Generator::layOut(const Value &index) {
+  const int row = std::array{32, 32, 33, 64}[layouts() % 4], step = 1 + layouts() % 3;
+  switch (layouts() % 8) {
+  case 0:
+    return {fmt::format("({}) % 4 * {} + x * {}", index.text, row, step), 3 * row + sizeX * step};
+  case 1:
+    return {fmt::format("(x ^ {}) * {}", row == 32 ? "n" : "(b + 5 * y)", step), 1024 * step};
+  default:
+    return index;
+  }
+}
+
 std::string Generator::condition(const Scope &scope) {
   if (oneIn(5)) {
     std::string left = condition(scope), right = condition(scope);
@@ -127,7 +143,7 @@ void Generator::access(const Scope &scope) {
   std::string base = oneIn(10) ? fmt::format("{} ? shared : global", condition(scope))
                                : pick({"global", "shared"});
   int half = (base == "global" ? 1 << 20 : 16 << 10) / bytes / 2;
-  Value index = oneIn(4) ? irregular(scope, pick({4, 40, half})) : affine(scope);
+  Value index = layOut(oneIn(4) ? irregular(scope, pick({4, 40, half})) : affine(scope));
   if (index.most >= half)
     index.text = fmt::format("(({}) & {})", index.text, half - 1);
   // Neighbours are what the optimiser merges, and what the fast plan evaluates together.

@@ -85,6 +85,8 @@ def bypass_wavefronts
     : Hook<[SharedAccess], U32, [lanes, Field<U64, "source">, Field<U32, "destination">],
   "Its wavefronts, in the form that `wavefronts` gives.">;
 
+def steps_over_banks : Hook<[SharedAccess], Bool, [Field<U32, "address">, Field<I32, "stride">],
+  "Whether the active lanes are in the banks that they would be in at `stride` bytes apart.">;
 def wavefronts : Hook<[SharedAccess], U32,
   [lanes, Field<U32, "address">, width, Field<U32, "rule">, Field<U32, "spanBits">, expected],
   [{The ideal wavefronts times 65536, plus the further ones that conflicts cost. No two addresses are

@@ -9,7 +9,7 @@
 
 ; CHECK: @__gpuinst_manifest_{{.*}} = addrspace(1)
 ; CHECK: define {{.*}} @fill({{.*}}) {{.*}}#[[ATTRIBUTES:[0-9]+]]
-; CHECK: atomicrmw add ptr addrspace(1)
+; CHECK: red.global.add.u64
 ; CHECK: store i32 1,
 ; CHECK-NOT: define
 ; CHECK: attributes #[[ATTRIBUTES]] = {{.*}}"nvvm.maxnreg"="64"
