@@ -52,6 +52,12 @@ void forEachRecord(const std::string &path, char separator, auto visit) {
 
 } // namespace
 
+std::string bareName(std::string_view kernel) {
+  std::string name = shortName(kernel);
+  name.resize(std::min(name.find('<'), name.size()));
+  return name.substr(name.rfind(':') + 1);
+}
+
 std::vector<Timing> readTimings(const std::string &path) {
   std::vector<Timing> timings;
   for (const Cells &cells : readRows(path, ' ')) {
@@ -79,7 +85,7 @@ CountsByKernel readNcuCounts(const std::string &csvPath) {
   forEachRecord(csvPath, ',', [&](auto cell) {
     for (const Counter &counter : counters)
       if (cell("Metric Name") == counter.ncuName)
-        result[shortName(cell("Kernel Name"))].values[counter.metric] =
+        result[bareName(cell("Kernel Name"))].values[counter.metric] =
             number(cell("Metric Value"), csvPath);
   });
   return result;

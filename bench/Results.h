@@ -15,6 +15,9 @@ struct Timing {
 /// From a benchmark's "kernel median_ms checksum" lines.
 std::vector<Timing> readTimings(const std::string &path);
 
+/// Without namespaces and arguments, as a benchmark prints it.
+std::string bareName(std::string_view kernel);
+
 /// A figure that the hardware counts too.
 struct Counter {
   Metric metric;

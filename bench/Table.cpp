@@ -22,7 +22,7 @@ constexpr double wavefrontTolerance = 0.02;
 
 const Kernel *findKernel(const Profile &profile, const std::string &name) {
   const auto kernel = std::ranges::find(profile.kernels, name,
-                                        [](const Kernel &each) { return shortName(each.name); });
+                                        [](const Kernel &each) { return bareName(each.name); });
   return kernel == profile.kernels.end() ? nullptr : &*kernel;
 }
 

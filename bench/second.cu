@@ -1,16 +1,10 @@
-// A second set of ordinary kernels, of other kinds than suite.cu's.
-// usage: second [repeats] [kernel]   prints "name median_ms checksum" per kernel. Needs sm_80.
+// A second set of ordinary kernels, of other kinds than suite.cu's. Needs sm_80.
+#include "Harness.h"
+
 #include <cub/block/block_load.cuh>
 #include <cub/block/block_radix_sort.cuh>
 #include <cub/block/block_store.cuh>
-#include <cuda_fp16.h>
 #include <mma.h>
-
-#include <algorithm>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <vector>
 
 // One query a thread, 32 dimensions a head, keys and values in tiles, softmax kept up as it goes.
 __global__ void attention(const float *q, const float *k, const float *v, float *out, int length) {
@@ -275,97 +269,31 @@ __global__ void applyCurve(const float *in, const float *table, float *out, int 
     out[i] = interpolate(table, 256, interpolate(table + 256, 1024, in[i]));
 }
 
-__host__ __device__ unsigned mix(unsigned v) {
-  v = (v ^ v >> 15) * 0x2c1b3c6du;
-  v = (v ^ v >> 12) * 0x297a2d39u;
-  return v ^ v >> 15;
-}
-
-__global__ void setupInputs(float *floats, half *halves, int *keys, int n, int keyRange) {
-  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) {
-    floats[i] = mix(i) % 4096 / 4096.f;
-    halves[i] = __float2half(mix(~i) % 64 / 64.f);
-    keys[i] = mix(i * 3 + 1) % keyRange;
-  }
-}
-
-__global__ void setupChecksum(const unsigned *out, int n, unsigned *sum) {
-  unsigned s = 0;
-  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
-    s += mix(out[i] + i);
-  atomicAdd(sum, s);
-}
-
-void check(cudaError_t error, int line = __builtin_LINE()) {
-  if (error == cudaSuccess)
-    return;
-  std::fprintf(stderr, "%s:%d: %s\n", __FILE__, line, cudaGetErrorString(error));
-  std::exit(1);
-}
-
-template <class T> T *allocate(size_t n) {
-  T *p;
-  check(cudaMalloc(&p, n * sizeof(T)));
-  return p;
-}
-
-// Divides the side of each problem, and so its size by the square.
-#ifndef SHRINK
-#define SHRINK 1
-#endif
-
 int main(int argc, char **argv) {
-  const int repeats = argc > 1 ? std::max(1L, std::strtol(argv[1], nullptr, 10)) : 9;
   constexpr int side = 4096 / SHRINK, length = std::min(side, 1024), n = 4 * side * side,
                 vertices = n / 16;
-  float *a = allocate<float>(n), *out = allocate<float>(n);
-  half *h = allocate<half>(n);
-  int *keys = allocate<int>(n), *start = allocate<int>(vertices + 1);
-  unsigned *sum = allocate<unsigned>(1), *outBits = reinterpret_cast<unsigned *>(out);
-  setupInputs<<<1024, 256>>>(a, h, keys, n, vertices);
+  const Harness bench(argc, argv, n, vertices);
+  float *a = bench.floats, *out = bench.out;
+  half *h = bench.halves;
   std::vector<int> starts(vertices + 1);
   for (int v = 0; v < vertices; ++v)
     starts[v + 1] = starts[v] + 4 + 128 / (1 + mix(v) % 128);
-  check(cudaMemcpy(start, starts.data(), starts.size() * sizeof(int), cudaMemcpyHostToDevice));
-  cudaEvent_t begin, end;
-  check(cudaEventCreate(&begin));
-  check(cudaEventCreate(&end));
-
-  auto run = [&](const char *name, auto kernel, dim3 grid, dim3 block, int shared, auto... args) {
-    if (argc > 2 && std::strcmp(argv[2], name) != 0)
-      return;
-    check(cudaMemset(out, 0xff, n * sizeof(float)));
-    check(cudaMemset(sum, 0, sizeof *sum));
-    std::vector<float> ms(repeats);
-    for (float &t : ms) {
-      check(cudaEventRecord(begin));
-      kernel<<<grid, block, shared>>>(args...);
-      check(cudaGetLastError());
-      check(cudaEventRecord(end));
-      check(cudaEventSynchronize(end));
-      check(cudaEventElapsedTime(&t, begin, end));
-    }
-    std::sort(ms.begin(), ms.end());
-    setupChecksum<<<1024, 256>>>(outBits, n, sum);
-    unsigned checksum;
-    check(cudaMemcpy(&checksum, sum, sizeof checksum, cudaMemcpyDeviceToHost));
-    std::printf("%s %.4f %08x\n", name, ms[repeats / 2], checksum);
-  };
-  int *outKeys = reinterpret_cast<int *>(out);
-  run("attention", attention, {length / 128, 64 / SHRINK}, 128, 0, a, a + n / 4, a + n / 2, out,
-      length);
-  run("gemmMma", gemmMma, {side / 128, side / 128}, 256, 0, h, h + n / 2, out, side);
-  run("gemmWmma", gemmWmma, {side / 128, side / 128}, {128, 4}, 0, h, h + n / 2, out, side / 2);
-  run("convolve", convolve, {side / 8, side / 16}, {16, 16}, 0, a, out, 2 * side, side);
-  run("expandFrontier", expandFrontier, vertices / 256, 256, 0, start, keys, keys + n - vertices,
-      outBits, vertices, 1);
-  run("layerNorm", layerNorm, n / 1024 / 4, {32, 4}, 0, h, a, a + 1024,
-      reinterpret_cast<half *>(out), 1024);
-  run("reduceTree", reduceTree, n / 512, 256, 1024, a, out, n);
-  run("scanBlocks", scanBlocks, n / 2 / 512, 256, 0, keys, outKeys);
-  run("bitonicSort", bitonicSort, n / 8192, 1024, 0, keys, outKeys);
-  run("cubSort", cubSort, n / 4096, 128, 0, keys, outKeys);
-  run("moveParticles", moveParticles, n / 8 / 256, 256, 0, reinterpret_cast<Particle *>(a),
-      reinterpret_cast<Particle *>(out), n / 8, 0.1f);
-  run("applyCurve", applyCurve, n / 16384, 256, 0, a, a, out, n);
+  int *keys = bench.keys, *start = upload(starts), *outKeys = bench.outAs<int>();
+  bench.run("attention", attention, {length / 128, 64 / SHRINK}, 128, 0, a, a + n / 4, a + n / 2,
+            out, length);
+  bench.run("gemmMma", gemmMma, {side / 128, side / 128}, 256, 0, h, h + n / 2, out, side);
+  bench.run("gemmWmma", gemmWmma, {side / 128, side / 128}, {128, 4}, 0, h, h + n / 2, out,
+            side / 2);
+  bench.run("convolve", convolve, {side / 8, side / 16}, {16, 16}, 0, a, out, 2 * side, side);
+  bench.run("expandFrontier", expandFrontier, vertices / 256, 256, 0, start, keys,
+            keys + n - vertices, bench.outAs<unsigned>(), vertices, 1);
+  bench.run("layerNorm", layerNorm, n / 1024 / 4, {32, 4}, 0, h, a, a + 1024, bench.outAs<half>(),
+            1024);
+  bench.run("reduceTree", reduceTree, n / 512, 256, 1024, a, out, n);
+  bench.run("scanBlocks", scanBlocks, n / 2 / 512, 256, 0, keys, outKeys);
+  bench.run("bitonicSort", bitonicSort, n / 8192, 1024, 0, keys, outKeys);
+  bench.run("cubSort", cubSort, n / 4096, 128, 0, keys, outKeys);
+  bench.run("moveParticles", moveParticles, n / 8 / 256, 256, 0, reinterpret_cast<Particle *>(a),
+            bench.outAs<Particle>(), n / 8, 0.1f);
+  bench.run("applyCurve", applyCurve, n / 16384, 256, 0, a, a, out, n);
 }
