@@ -2,3 +2,9 @@ add_executable(gpuinst-bench-table Results.cpp Table.cpp)
 set_target_properties(gpuinst-bench-table PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                                      ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gpuinst-bench-table PRIVATE gpuinst-report Boost::headers)
+
+add_executable(gpuinst-bench-sectors trace/Sectors.cpp)
+target_link_libraries(gpuinst-bench-sectors PRIVATE gpuinst-report gpuinst-trace)
+add_executable(gpuinst-bench-usage trace/Usage.cpp)
+set_target_properties(gpuinst-bench-sectors gpuinst-bench-usage
+                      PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -23,6 +23,7 @@ target_compile_options(gpuinst-backtrace INTERFACE -idirafter${GPUINST_BACKTRACE
 target_link_libraries(gpuinst-backtrace INTERFACE backtrace)
 
 find_package(fmt REQUIRED)
+find_library(GPUINST_ZSTD zstd REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context)
 find_package(CLI11 2.1 REQUIRED)

@@ -19,7 +19,8 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpuinst DESTINATION lib PATTERN incl
 # library's.
 install(DIRECTORY include/gpuinst DESTINATION lib/gpuinst/include
         PATTERN td EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
-install(FILES include/gpuinst/gpuinst.h DESTINATION include/gpuinst)
+install(TARGETS gpuinst-trace ARCHIVE DESTINATION lib)
+install(FILES include/gpuinst/gpuinst.h include/gpuinst/trace.h DESTINATION include/gpuinst)
 install(FILES LICENSE README.md DESTINATION share/doc/gpuinst)
 install(DIRECTORY docs DESTINATION share/doc/gpuinst)
 

@@ -161,7 +161,7 @@ private:
                           isKernel(function) || derivedEntries.contains(&function));
     planCallees(function, executions, plan.ledger);
     Planning planning{sites,           structure, executions, plan,
-                      manifest.places, settings,  analyses,   frames};
+                      manifest.places, settings,  analyses,   frames, manifest.events};
     for (const PolicyInfo &policy : policyTable)
       if (settings.has(policy.policy))
         planPolicy(policy.policy, planning);
@@ -190,7 +190,7 @@ private:
     emitPlan(plan, placement, structure, hooks,
              [&](IRBuilder<> &ir) { return row = emitEntry(ir, function, record, hooks); });
     for (const auto &insert : plan.insertions)
-      insert({hooks, row});
+      insert({.hooks = hooks, .row = row, .table = record.table});
     if (isKernel(function) && !settings.isPlain)
       copyForUsualBlocks(function, plainInstructions, hooks);
     limitOwnRegisters(function);

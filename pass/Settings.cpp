@@ -105,6 +105,9 @@ Error read(Settings &settings) {
   settings.isPlain = planOption == "plain";
   if (!planOption.empty() && !settings.isPlain && planOption != "fast")
     return unknown("plan", planOption, {"fast", "plain"});
+  settings.tracesShared = traceOption == "all";
+  if (!traceOption.empty() && !settings.tracesShared && traceOption != "global")
+    return unknown("choice of spaces", traceOption, {"global", "all"});
   if (periodOption.getNumOccurrences() != 0 &&
       (StringRef(periodOption).getAsInteger(10, settings.samplePeriod) ||
        settings.samplePeriod == 0))

@@ -38,6 +38,7 @@ struct Settings {
   std::unique_ptr<llvm::SpecialCaseList> selection;
   /// The kinds of entry (kernel, fun, src) for which the selection names what to measure.
   std::vector<std::string> narrowedKinds;
+  bool tracesShared = false;
   unsigned samplePeriod = 64;
   std::optional<PrefetchRequest> prefetch;
 

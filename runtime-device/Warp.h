@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime-device/Alike.h"
+#include "runtime-device/Pause.h"
 
 #include <gpuinst/Hooks.h>
 
@@ -190,6 +191,15 @@ GPUINST_INLINE uint64_t loadHere(uint64_t *word) {
   asm volatile("ld.global.u64 %0, [%1];" : "=l"(value) : "l"(word));
   return value;
 }
+
+/// For what the host does not change while a kernel depends on it. Equal loads are merged.
+GPUINST_INLINE uint32_t loadFixed(const uint32_t *at) { return __nvvm_ldg_ui(at); }
+GPUINST_INLINE uint64_t loadFixed(const uint64_t *at) { return __nvvm_ldg_ul(at); }
+GPUINST_INLINE uint64_t *loadFixed(uint64_t *const *at) {
+  return reinterpret_cast<uint64_t *>(loadFixed(reinterpret_cast<const uint64_t *>(at)));
+}
+
+GPUINST_INLINE void pauseForHost() { asm volatile(GPUINST_PAUSE_PTX); }
 
 /// These go to L2, for a word that other SMs or the host use at the same time.
 GPUINST_INLINE uint64_t loadFresh(uint64_t *word) { return *(volatile GlobalWord *)word; }

@@ -1,4 +1,4 @@
-// The host's end of a device's channel: the ring in which kernels leave messages.
+// The host's end of a channel's ring of launch messages.
 #pragma once
 
 #include "runtime-host/Context.h"

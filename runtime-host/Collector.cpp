@@ -48,28 +48,28 @@ const Image *Collector::prepare(const Image &caller, CUfunction kernel, uint64_t
     // Now, because the context may be gone by the time that its counts are read.
     if (!driver().simulated && !ledger.footprints.contains(name))
       ledger.footprints[name] = attached.context.footprint(kernel);
+    const CUdevice device = attached.context.device();
     try {
-      const CUdevice device = attached.context.device();
-      for (Instance *instance : instances) {
+      for (Instance *instance : instances)
         instance->shard(attached.context, pool(device));
-        if (instance->manifest().has(Policy::Timeline))
-          instance->connect(
-              attached.context,
-              channels.try_emplace(device, attached.context, pool(device)).first->second.address());
-        launches.add(key, kernel, name, *instance);
-      }
     } catch (const std::runtime_error &error) {
       ledger.remarks.insert(
           fmt::format("Counters could not be spread over the SMs ({}), so kernels "
                       "ran slower and a device reset may have lost counts.",
                       error.what()));
+      return;
     }
+    for (Instance *instance : instances)
+      if (instance->isSharded()) {
+        channels.connect(attached.context, pool(device), *instance);
+        launches.add(key, kernel, name, *instance);
+      }
   });
   return owner;
 }
 
 void Collector::pump() {
-  inKnownContexts([&](Attached &attached) { readChannel(attached.context); });
+  inKnownContexts([&](Attached &attached) { channels.pump(attached.context); });
 }
 
 void Collector::peek() {
@@ -100,6 +100,7 @@ void Collector::release(const Image &image) {
   inEveryContext([&](Attached &attached) { retire(attached, {&image}); });
   for (auto &[id, attached] : contexts)
     attached.instances.remove_if([&](const Instance &left) { return &left.image() == &image; });
+  moveDrains(nullptr);
 }
 
 void Collector::release(CUcontext context) {
@@ -115,6 +116,13 @@ void Collector::release(CUcontext context) {
   std::erase_if(contexts, [&](const auto &entry) {
     return !context || entry.second.context.handle() == context;
   });
+  moveDrains(context);
+}
+
+/// A drain must not outlive its context, or CUDA itself. It goes on where modules are left.
+void Collector::moveDrains(CUcontext ending) {
+  channels.pause(ending);
+  inKnownContexts([&](Attached &attached) { channels.resume(attached.context); });
 }
 
 /// The instances in a kernel's module, which are several under -fgpu-rdc. A template kernel's
@@ -207,30 +215,8 @@ void Collector::retire(Attached &attached, const std::set<const Image *> &leavin
     context.freeStaging();
 }
 
-/// The messages before position `finished` are read whether they are whole or not.
-void Collector::readChannel(Context &context, uint64_t finished) {
-  const auto channel = channels.find(context.device());
-  if (channel == channels.end())
-    return;
-  const Timelines::Device device{unsigned(context.device()), context.multiprocessors(),
-                                 context.warpsPerMultiprocessor()};
-  channel->second.drain(context, finished, Timelines::isFinished, [&](Message message) {
-    if (ledger.isRecording)
-      ledger.timelines.book(message, device);
-  });
-}
-
 void Collector::emptyChannel(Attached &attached) {
-  Context &context = attached.context;
-  const auto channel = channels.find(context.device());
-  if (channel == channels.end())
-    return;
-  const uint64_t reserved = channel->second.reserved(context);
-  const bool isIdle = !settle(attached, {});
-  readChannel(context, isIdle ? reserved : 0);
-  channel->second.renewQuotas(context);
-  if (isIdle)
-    context.freeStaging();
+  channels.empty(attached.context, [&] { return !settle(attached, {}); });
 }
 
 void Collector::inKnownContexts(const Action &action) {
@@ -321,7 +307,7 @@ Collector::Attached &Collector::attach(CUcontext handle) {
   if (auto known = contexts.find(*id); known != contexts.end())
     return known->second;
   forgetEndedContexts();
-  return contexts.emplace(*id, Attached{Context(handle, *id, patience)}).first->second;
+  return contexts.emplace(*id, Attached{Context(handle, *id, settings.timeout)}).first->second;
 }
 
 CUmemoryPool Collector::pool(CUdevice device) {

@@ -2,7 +2,7 @@
 // booked as a loss. The caller serialises all calls.
 #pragma once
 
-#include "runtime-host/Channel.h"
+#include "runtime-host/Channels.h"
 #include "runtime-host/LaunchWatch.h"
 
 #include <list>
@@ -17,8 +17,9 @@ class Collector {
 public:
   /// `images` are those now loaded.
   Collector(Ledger &ledger, const std::set<const Image *> &images,
-            std::chrono::duration<double> patience)
-      : launches(ledger), ledger(ledger), images(images), patience(patience) {}
+            const Settings &settings)
+      : launches(ledger, settings), ledger(ledger), images(images), settings(settings),
+        channels(ledger, settings) {}
 
   /// Readies the module of a kernel that `caller` is about to launch in the current context.
   /// Returns the image that the module belongs to, if it is instrumented.
@@ -26,7 +27,7 @@ public:
 
   /// Makes room in the channels, while kernels run.
   void pump();
-  bool hasChannels() const { return !channels.empty(); }
+  bool hasChannels() const { return !channels.isEmpty(); }
 
   /// Reads the known modules as they are, while kernels run.
   void peek();
@@ -55,7 +56,7 @@ private:
   std::optional<std::string> settle(Attached &attached, const std::set<const Image *> &searched);
   void retire(Attached &attached, const std::set<const Image *> &leaving);
   void inKnownContexts(const Action &action);
-  void readChannel(Context &context, uint64_t finished = 0);
+  void moveDrains(CUcontext ending);
   void emptyChannel(Attached &attached);
   void forgetEndedContexts();
   void drainOrphans(Context &context);
@@ -65,11 +66,11 @@ private:
 
   Ledger &ledger;
   const std::set<const Image *> &images;
-  std::chrono::duration<double> patience;
+  const Settings &settings;
   std::map<uint64_t, Attached> contexts;           ///< By contextId.
   std::map<CUdevice, std::list<Instance>> orphans; ///< Of contexts that ended unannounced.
   std::map<CUdevice, CUmemoryPool> pools;
-  std::map<CUdevice, Channel> channels; ///< In pool memory, which outlives the contexts.
+  Channels channels;
 };
 
 } // namespace gpuinst

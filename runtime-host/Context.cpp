@@ -138,6 +138,24 @@ void Context::waitUntilIdle() {
         fmt::format("a kernel was still running after {} s (GPUINST_TIMEOUT)", patience.count()));
 }
 
+bool Context::isIdle() {
+  check(driver().cuCtxRecordEvent(context, queuedWork));
+  return poll(std::chrono::microseconds(100), [this] { return driver().cuEventQuery(queuedWork); });
+}
+
+void Context::startRead(CUdeviceptr from, std::span<uint64_t> to) {
+  check(driver().cuMemcpyDtoHAsync(to.data(), from, to.size_bytes(), stream));
+}
+
+void Context::startWrite(CUdeviceptr to, std::span<const uint64_t> from) {
+  check(driver().cuMemcpyHtoDAsync(to, from.data(), from.size_bytes(), stream));
+}
+
+void Context::fillWithZeros(CUdeviceptr to, size_t bytes) {
+  check(driver().cuMemsetD32Async(to, 0, bytes / sizeof(uint32_t), stream));
+  finishCopies();
+}
+
 void Context::finishCopies() {
   // The limit is for a queue that is stuck behind the program's work, not for a slow copy.
   const auto limit = std::max(patience, std::chrono::duration<double>(2));

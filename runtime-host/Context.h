@@ -38,6 +38,7 @@ public:
   CUcontext handle() const { return context; }
   CUdevice device() const { return ordinal; }
   bool isAlive() const { return contextId(context) == id; }
+  int attribute(CUdevice_attribute which) const;
   std::string deviceName() const;
   unsigned multiprocessors() const;
   unsigned warpsPerMultiprocessor() const;
@@ -45,12 +46,21 @@ public:
 
   /// Waits for all that the program has queued so far.
   void waitUntilIdle();
+  /// Whether all of that ends at once.
+  bool isIdle();
 
   /// Hands the bytes to `consume` in order, in pieces of whole words.
   void read(CUdeviceptr from, size_t bytes,
             const std::function<void(std::span<const char>)> &consume);
   void write(CUdeviceptr to, uint64_t word);
   void zero(CUdeviceptr to, size_t bytes);
+  /// Far quicker for much memory, but it waits for a free SM.
+  void fillWithZeros(CUdeviceptr to, size_t bytes);
+
+  /// These take pinned memory of the caller's, and only queue their copies.
+  void startRead(CUdeviceptr from, std::span<uint64_t> to);
+  void startWrite(CUdeviceptr to, std::span<const uint64_t> from);
+  void finishCopies();
 
   CUdeviceptr allocate(CUmemoryPool pool, size_t bytes);
   void free(CUdeviceptr memory);
@@ -59,8 +69,6 @@ public:
   void freeStaging();
 
 private:
-  int attribute(CUdevice_attribute which) const;
-  void finishCopies();
   char *staging();
 
   CUcontext context;

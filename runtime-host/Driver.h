@@ -26,10 +26,16 @@
   CALL(cuFuncGetName)                                                                              \
   CALL(cuGetErrorName)                                                                             \
   CALL(cuKernelGetFunction)                                                                        \
+  CALL(cuMemAdvise)                                                                                \
   CALL(cuMemAllocFromPoolAsync)                                                                    \
+  CALL(cuMemAllocManaged)                                                                          \
   CALL(cuMemFreeAsync)                                                                             \
   CALL(cuMemFreeHost)                                                                              \
+  CALL(cuMemGetInfo)                                                                               \
   CALL(cuMemHostAlloc)                                                                             \
+  CALL(cuMemHostGetDevicePointer)                                                                  \
+  CALL(cuMemHostRegister)                                                                          \
+  CALL(cuMemHostUnregister)                                                                        \
   CALL(cuMemPoolCreate)                                                                            \
   CALL(cuMemcpyDtoHAsync)                                                                          \
   CALL(cuMemcpyHtoDAsync)                                                                          \

@@ -131,3 +131,11 @@ extern "C" [[gnu::visibility("default")]] void gpuinstControl(gpuinst_command co
   if (isConnected)
     shielded([&] { Session::get().control(command); });
 }
+
+bool gpuinstTap(unsigned version, gpuinst::trace::TapFunction *function, void *reader) {
+  using namespace gpuinst;
+  if (!isConnected || version != trace::formatVersion)
+    return false;
+  shielded([&] { Session::get().tap(function, reader); });
+  return true;
+}

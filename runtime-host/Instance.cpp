@@ -58,9 +58,10 @@ void Instance::shard(Context &context, CUmemoryPool pool) {
   context.write(globals.storage + offsetof(Storage, shardMask), shards - 1);
 }
 
-void Instance::connect(Context &context, CUdeviceptr channel) {
-  if (globals.storage && !std::exchange(isConnected, true))
-    context.write(globals.storage + offsetof(Storage, channel), channel);
+void Instance::connect(Context &context, CUdeviceptr channel, uint32_t firstEvent) {
+  context.write(globals.storage + offsetof(Storage, firstEvent), firstEvent);
+  context.write(globals.storage + offsetof(Storage, channel), channel);
+  hasChannel = true;
 }
 
 void Instance::unshard(Context &context) {

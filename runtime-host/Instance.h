@@ -36,8 +36,9 @@ public:
   /// from a memory pool it outlives the context.
   void shard(Context &context, CUmemoryPool pool);
 
-  /// Lets the hooks send messages.
-  void connect(Context &context, CUdeviceptr channel);
+  /// Lets the hooks send messages and events.
+  void connect(Context &context, CUdeviceptr channel, uint32_t firstEvent);
+  bool isConnected() const { return hasChannel; }
 
   /// Books what the blocks have counted since they were last read.
   void drain(Context &context);
@@ -75,7 +76,7 @@ private:
   CUmodule module;
   Globals globals;
   Block builtIn, sharded;
-  bool isConnected = false;
+  bool hasChannel = false;
 };
 
 } // namespace gpuinst

@@ -22,15 +22,17 @@ pid_t thisThread() {
 void LaunchWatch::add(uint64_t key, CUfunction kernel, const std::string &name,
                       const Instance &instance) {
   const Manifest &manifest = instance.manifest();
-  const bool hasRows = manifest.has(Policy::Calls) && instance.isSharded();
-  if (!hasRows && !manifest.has(Policy::Timeline))
+  const bool hasRows = manifest.has(Policy::Calls);
+  const bool isTraced = manifest.has(Policy::Trace) && settings.tracesKernel(demangle(name));
+  if (!hasRows && !isTraced && !manifest.has(Policy::Timeline))
     return;
   for (const FunctionRecord &function : manifest.functions) {
     if (!function.isKernel || manifest.text(function.name) != name)
       continue;
-    const Watched watched{
-        &instance.totals(), function.kernelId, demangle(name),
-        hasRows ? instance.address(function.table) + offsetof(LaunchTable, stackRow) : 0};
+    const CUdeviceptr table = instance.address(function.table);
+    const Watched watched{&instance.totals(), function.kernelId, demangle(name),
+                          {hasRows ? table + offsetof(LaunchTable, stackRow) : 0},
+                          {isTraced ? table + offsetof(LaunchTable, traceWord) : 0}};
     byKey[key] = &kernels.try_emplace({contextId(currentContext()), kernel}, watched).first->second;
     isNeeded = true;
   }
@@ -57,7 +59,8 @@ void LaunchWatch::before(Call call, uint64_t key, CUstream stream) {
 
   if (found != byKey.end()) {
     Watched &kernel = *found->second;
-    if (kernel.rowWord)
+    tellTrace(kernel, stream);
+    if (kernel.row.address)
       selectRow(kernel, ledger.stacks.capture(), stream);
     if (kernel.account->manifest.has(Policy::Timeline))
       noteCall(kernel.kernelId, kernel.name);
@@ -69,7 +72,10 @@ void LaunchWatch::before(Call call, uint64_t key, CUstream stream) {
   bool isTimed = false;
   for (auto &[where, kernel] : kernels) {
     isTimed |= kernel.account->manifest.has(Policy::Timeline);
-    if (where.first == context && kernel.isInGraph && kernel.rowWord)
+    if (where.first != context || !kernel.isInGraph)
+      continue;
+    tellTrace(kernel, stream);
+    if (kernel.row.address)
       selectRow(kernel, stack ? *stack : stack.emplace(ledger.stacks.capture()), stream);
   }
   if (isTimed)
@@ -92,21 +98,33 @@ void LaunchWatch::selectRow(Watched &kernel, Stacks::Id stack, CUstream stream) 
     ledger.remarks.insert(fmt::format("{} was launched from over {} CPU stacks; the later ones are "
                                       "shown as one unknown stack.",
                                       shortName(kernel.name), stackRows - 1));
-
-  const std::pair queue(stream, stream == CU_STREAM_PER_THREAD ? thisThread() : 0);
-  const bool isNewQueue = kernel.row && queue != kernel.stream;
-  if (isNewQueue && row != kernel.row && !std::exchange(kernel.mayOverlap, true))
+  tell(kernel, kernel.row, row, stream, "its CPU stack");
+  if (kernel.row.mayOverlap)
     ledger.remarks.insert(fmt::format("{} was launched from several CPU stacks in several streams. "
                                       "Where those launches overlapped, only their sum is exact.",
                                       shortName(kernel.name)));
-  if (row == kernel.row && !isNewQueue && !kernel.mayOverlap)
+}
+
+void LaunchWatch::tellTrace(Watched &kernel, CUstream stream) {
+  if (!kernel.trace.address)
     return;
-  if (const CUresult error = driver().cuMemsetD32Async(kernel.rowWord, row, 1, stream))
-    ledger.remarks.insert(
-        fmt::format("A launch of {} could not be told its CPU stack (CUDA error {}).",
-                    shortName(kernel.name), int(error)));
+  const bool isMuted = !settings.tracedLaunches.contains(tracedLaunches[kernel.kernelId]++);
+  tell(kernel, kernel.trace, isMuted ? 1 : ledger.trace.notes() << 1, stream,
+       "its place in the trace");
+}
+
+void LaunchWatch::tell(const Watched &kernel, Word &word, uint32_t value, CUstream stream,
+                       const char *what) {
+  const std::pair queue(stream, stream == CU_STREAM_PER_THREAD ? thisThread() : 0);
+  const bool isNewQueue = word.value && queue != word.stream;
+  word.mayOverlap |= isNewQueue && value != word.value;
+  if (value == word.value && !isNewQueue && !word.mayOverlap)
+    return;
+  if (const CUresult error = driver().cuMemsetD32Async(word.address, value, 1, stream))
+    ledger.remarks.insert(fmt::format("A launch of {} could not be told {} (CUDA error {}).",
+                                      shortName(kernel.name), what, int(error)));
   else
-    kernel.row = row, kernel.stream = queue;
+    word.value = value, word.stream = queue;
 }
 
 } // namespace gpuinst

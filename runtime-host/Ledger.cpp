@@ -16,6 +16,8 @@ void Ledger::book(Account &account, const Counts &before, const Counts &now) con
 }
 
 void Ledger::reset() {
+  if (!trace.path().empty())
+    trace.noteReset(profile());
   for (auto &[bytes, account] : accounts)
     account.counts = {};
   losses.clear();

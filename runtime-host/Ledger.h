@@ -2,6 +2,7 @@
 // to leave out, and all that is known to be missing.
 #pragma once
 
+#include "runtime-host/EventPipeline.h"
 #include "runtime-host/ProfileBuilder.h"
 #include "runtime-host/Stacks.h"
 #include "runtime-host/Timelines.h"
@@ -19,6 +20,8 @@ public:
     std::map<uint32_t, std::vector<Stacks::Id>> stacks;
   };
 
+  Ledger(const Settings &settings, bool isForked) : trace(settings, settings.tracePath(isForked)) {}
+
   /// Throws std::runtime_error for a manifest that cannot be read.
   Account &account(const std::string &manifestBytes);
 
@@ -34,6 +37,8 @@ public:
   Footprints footprints;
   Stacks stacks;
   Timelines timelines;
+  TraceWriter trace;
+  EventPipeline events{trace};
   std::map<int, std::string> devices;
   std::set<std::string> losses;       ///< Each makes the profile incomplete.
   std::set<std::string> remarks;      ///< Notes that do not.

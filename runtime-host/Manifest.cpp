@@ -87,6 +87,8 @@ Manifest::Manifest(std::string_view bytes) : header(take<ManifestHeader>(bytes, 
   places = take<PlaceRecord>(bytes, header.places);
   files = take<FileRecord>(bytes, header.files);
   skips = take<SkipRecord>(bytes, header.skips);
+  events = take<EventRecord>(bytes, header.events);
+  sites = take<SiteRecord>(bytes, header.sites);
   require(header.stringBytes <= bytes.size());
   strings = bytes.substr(0, header.stringBytes);
 
@@ -98,6 +100,12 @@ Manifest::Manifest(std::string_view bytes) : header(take<ManifestHeader>(bytes, 
     require(file.path < header.stringBytes);
   for (const SkipRecord &skip : skips)
     require(std::max(skip.name, skip.reason) < header.stringBytes);
+  for (const EventRecord &event : events)
+    if (event.kind == launchEvent)
+      require(event.first < header.stringBytes && event.count == 0);
+    else if (event.kind <= runEvent)
+      for (const SiteRecord &site : slice(sites, event.first, event.count))
+        require(site.place < header.places);
   isMaximum = findMaxima(*this);
 }
 

@@ -31,6 +31,8 @@ struct Manifest {
   std::vector<PlaceRecord> places;
   std::vector<FileRecord> files;
   std::vector<SkipRecord> skips;
+  std::vector<EventRecord> events;
+  std::vector<SiteRecord> sites;
   std::string strings;
   /// For each word of a block with one shard: whether it holds a maximum and not a sum.
   std::vector<char> isMaximum;

@@ -4,13 +4,12 @@
 #include "report/ProfileJson.h"
 #include "report/TextReport.h"
 #include "runtime-host/LaunchCache.h"
+#include "runtime-host/Threads.h"
 
 #include <fmt/format.h>
 
 #include <cerrno>
-#include <csignal>
 #include <cxxabi.h>
-#include <thread>
 #include <unistd.h>
 #include <utility>
 
@@ -19,15 +18,6 @@ namespace {
 
 /// A channel holds the launches of some tens of milliseconds, at their fastest.
 constexpr Settings::Seconds pumpPause(0.004);
-
-/// The program's signal handlers must not run on a thread of ours.
-void startThreadWithoutSignals(std::function<void()> body) {
-  sigset_t all, previous;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &previous);
-  std::thread(std::move(body)).detach();
-  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
-}
 
 } // namespace
 
@@ -148,20 +138,29 @@ void Session::control(gpuinst_command command) {
       return;
     }
     process->wasControlled = true;
+    ledger.losses.merge(ledger.events.wait(settings.stuckAfter()));
     if (command == GPUINST_RESET)
       ledger.reset();
     else
       ledger.isRecording = command == GPUINST_START;
+    ledger.events.setRecording(ledger.isRecording);
     // Unfinished work falls on both sides of the boundary.
     ledger.losses.insert(gaps.begin(), gaps.end());
   });
 }
 
+void Session::tap(trace::TapFunction *function, void *reader) {
+  guarded([&] { process->ledger.trace.tap(function, reader); });
+}
+
 void Session::forked() {
   const bool isRecording = process->ledger.isRecording;
+  isForked = true;
+  // Its threads are gone, and may have held its locks.
+  std::ignore = process.release();
   process = std::make_unique<Process>(*this);
   process->ledger.isRecording = isRecording;
-  isForked = true;
+  process->ledger.events.setRecording(isRecording);
   armed.clear();
   launchCache.clear();
   mutex.unlock();
@@ -169,7 +168,7 @@ void Session::forked() {
 
 /// On a thread of its own, until the session is over.
 void Session::repeat(Settings::Seconds pause, const std::function<void()> &action) {
-  startThreadWithoutSignals([this, pause, action] {
+  startThread([this, pause, action] {
     for (bool isRunning = true; std::exchange(isRunning, false);) {
       std::this_thread::sleep_for(pause);
       guarded([&] {
@@ -185,15 +184,19 @@ void Session::saveSnapshot() {
   save(profile({"This is a snapshot, taken while the program was running."}));
 }
 
-Profile Session::profile(const std::set<std::string> &gaps) const {
-  process->ledger.stacks.resolve();
-  Profile result = process->ledger.profile();
+Profile Session::profile(std::set<std::string> gaps, bool isFinal) const {
+  Ledger &ledger = process->ledger;
+  ledger.stacks.resolve();
+  gaps.merge(ledger.events.wait(settings.stuckAfter()));
+  Profile result = ledger.profile();
   result.program = program_invocation_short_name;
   result.simulated = driver().simulated;
   if (result.simulated)
     eraseTimes(result);
   result.complete &= gaps.empty();
   result.notes.insert(result.notes.end(), gaps.begin(), gaps.end());
+  gaps.insert(ledger.losses.begin(), ledger.losses.end());
+  ledger.trace.finish(result, gaps, isFinal);
   if (!settings.comparison.empty())
     addComparisons(result, settings.comparison);
   if (!result.kernels.empty() || !result.complete)
@@ -230,11 +233,13 @@ void Session::finishIfDrained() {
   if (!isExiting || !images.empty())
     return;
   if (!isForked || process->hasLaunched) {
-    const Profile result = profile({});
+    const Profile result = profile({}, true);
     const bool isSaved = save(result);
     std::fputs(renderSummary(result, TextOptions::forDescriptor(STDERR_FILENO)).c_str(), stderr);
     if (isSaved)
       warn("profile written to " + settings.profilePath(isForked));
+    if (const std::string path = process->ledger.trace.path(); !path.empty())
+      warn("trace written to " + path);
   }
   isOver = true;
 }

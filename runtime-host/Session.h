@@ -32,6 +32,7 @@ public:
   void endingContext(CUcontext context);
 
   void control(gpuinst_command command);
+  void tap(trace::TapFunction *function, void *reader);
 
   /// The process is exiting: writes the profile once the last image has been drained.
   void exiting();
@@ -43,7 +44,8 @@ private:
   /// What a forked child does not inherit.
   struct Process {
     explicit Process(const Session &session)
-        : collector(ledger, session.images, session.settings.timeout) {}
+        : ledger(session.settings, session.isForked),
+          collector(ledger, session.images, session.settings) {}
     Ledger ledger;
     Collector collector;
     bool hasLaunched = false, isPumping = false, wasControlled = false, failedToSave = false;
@@ -58,7 +60,7 @@ private:
   void forked();
   void repeat(Settings::Seconds pause, const std::function<void()> &action);
   void saveSnapshot();
-  Profile profile(const std::set<std::string> &gaps) const;
+  Profile profile(std::set<std::string> gaps, bool isFinal = false) const;
   bool save(const Profile &profile);
   void finishIfDrained();
   void guarded(const std::function<void()> &action);
@@ -67,8 +69,8 @@ private:
   const Settings settings;
   std::set<const Image *> images;
   std::set<const Image *> armed; ///< Have an exit handler that runs before CUDA's own.
-  std::unique_ptr<Process> process;
   bool isForked = false, isExiting = false, isOver = false;
+  std::unique_ptr<Process> process;
 };
 
 } // namespace gpuinst

@@ -91,6 +91,8 @@ void Manifest::defineManifest(Module &module) {
   header.places = append(places.places);
   header.files = append(places.files);
   header.skips = append(skips);
+  header.events = append(events.types);
+  header.sites = append(events.sites);
   header.stringBytes = append(places.strings);
   std::memcpy(bytes.data(), &header, sizeof header);
 

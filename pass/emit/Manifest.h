@@ -1,6 +1,7 @@
 // Lays out a module's tables and counters, and leaves in it what the host needs to read them.
 #pragma once
 
+#include "pass/emit/EventTypes.h"
 #include "pass/plan/Ledger.h"
 
 namespace gpuinst {
@@ -20,6 +21,7 @@ public:
   void defineManifest(llvm::Module &module);
 
   Places places;
+  EventTypes events;
   ManifestHeader header;
   std::vector<FunctionRecord> functions;
 

@@ -16,6 +16,7 @@ struct CounterHome {
   /// The counters that are summed in a register at this place.
   std::map<Counter, llvm::AllocaInst *> accumulators;
   Outliner *outliner = nullptr; ///< Set where the function is too large for inline gauges.
+  uint32_t table = 0;           ///< For a kernel's insertions: the word of its LaunchTable.
 
   /// Of the counter, in a shard.
   llvm::Value *index(llvm::IRBuilder<> &ir, Counter counter) const {

@@ -11,6 +11,8 @@
 // Most often all lanes have the same trips and the step is whole sectors, so the gauge runs once.
 #include "pass/emit/Sections.h"
 
+#include "pass/emit/DoWhile.h"
+
 #include <llvm/ADT/SmallVectorExtras.h>
 
 using namespace llvm;
@@ -19,43 +21,6 @@ namespace gpuinst {
 namespace {
 
 constexpr unsigned logLongestPeriod = 7;
-
-/// Emits `do { ... } while (condition)` at the builder's position.
-class DoWhile {
-public:
-  explicit DoWhile(Point &point) : point(point), ir(point.ir), before(ir.GetInsertBlock()) {
-    const BasicBlock::iterator rest = ir.GetInsertPoint();
-    header = before->splitBasicBlock(rest);
-    after = header->splitBasicBlock(rest);
-    end = header->getTerminator();
-    point.moveTo(end->getIterator());
-  }
-
-  PHINode *variable(Value *initial) {
-    PHINode *phi = PHINode::Create(initial->getType(), 2, "", header->begin());
-    phi->addIncoming(initial, before);
-    return phi;
-  }
-
-  void repeatWhile(Value *condition, ArrayRef<std::pair<PHINode *, Value *>> updates) {
-    for (const auto &[phi, next] : updates)
-      phi->addIncoming(next, end->getParent());
-    LLVMContext &context = ir.getContext();
-    MDNode *options = MDNode::getDistinct(
-        context,
-        {nullptr, MDNode::get(context, MDString::get(context, "llvm.loop.unroll.disable"))});
-    options->replaceOperandWith(0, options);
-    ir.CreateCondBr(condition, header, after)->setMetadata(LLVMContext::MD_loop, options);
-    end->eraseFromParent();
-    point.moveTo(after->begin());
-  }
-
-private:
-  Point &point;
-  IRBuilder<> &ir;
-  BasicBlock *before, *header, *after;
-  Instruction *end;
-};
 
 class SectionEmitter {
 public:

@@ -62,13 +62,18 @@ Runs Executions::ofHeader(const Loop &loop) {
     const int64_t trips = last->getAPInt().getZExtValue() + 1;
     return {ledger.derive({{entries.warps, trips}}), ledger.derive({{entries.threads, trips}})};
   }
-  if (shape.mayWrap && !shape.mayWrap->isZero()) {
+  watchWrap(loop);
+  return counted(*loop.getHeader());
+}
+
+void Executions::watchWrap(const Loop &loop) {
+  const LoopShape &shape = structure.shapeOf(loop);
+  if (shape.mayWrap && !shape.mayWrap->isZero() && watched.insert(&loop).second) {
     const Place place = places.line(locate(*loop.getLoopLatch()->getTerminator()),
                                     structure.function, "the trips of a loop whose counter wraps");
     plan.add<FlagGauge>(*loop.getLoopPreheader(), shape.mayWrap,
                         ledger.counterFor({{{place, Metric::UnmeasuredRequests}, 1}}));
   }
-  return counted(*loop.getHeader());
 }
 
 Runs Executions::ofGuard(BasicBlock &block, Value &guard) {

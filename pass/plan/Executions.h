@@ -22,6 +22,8 @@ public:
   Runs of(llvm::BasicBlock &block, llvm::Value *guard = nullptr);
   /// The times that the lanes part at the end of the block. Nothing if they never can.
   std::optional<Quantity> partingsAt(llvm::BasicBlock &block);
+  /// Reports as unmeasured a counted loop whose counter wraps, which makes its trips wrong.
+  void watchWrap(const llvm::Loop &loop);
 
 private:
   Runs ofRegion(llvm::BasicBlock &first);
@@ -45,6 +47,7 @@ private:
   llvm::DenseMap<const llvm::BasicBlock *, RunGauge *> runGauges;
   llvm::DenseMap<const llvm::BranchInst *, BranchGauge *> branchGauges;
   llvm::DenseMap<const llvm::Loop *, ChainCounters> chains;
+  llvm::DenseSet<const llvm::Loop *> watched;
 };
 
 } // namespace gpuinst

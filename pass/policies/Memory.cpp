@@ -110,6 +110,11 @@ void planMemory(Planning &planning) {
     else
       planSectors(group, planning);
   planPatterns(grouper.groups, planning);
+  reportUnseen(planning);
+}
+
+void reportUnseen(Planning &planning) {
+  Ledger &ledger = planning.plan.ledger;
   for (const Unseen &site : planning.sites.unseen)
     ledger.report({site.place, Metric::UnmeasuredRequests}, planning.executions.of(site).warps);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pass/Settings.h"
+#include "pass/emit/EventTypes.h"
 #include "pass/plan/Executions.h"
 #include "pass/source/Frames.h"
 #include "pass/source/Scopes.h"
@@ -17,6 +18,7 @@ struct Planning {
   const Settings &settings;
   llvm::FunctionAnalysisManager &analyses;
   Frames &frames;
+  EventTypes &events;
 };
 
 void planCount(Planning &planning);
@@ -25,6 +27,9 @@ void planPrefetch(Planning &planning);
 void planLatency(Planning &planning);
 void planTimeline(Planning &planning);
 void planCalls(Planning &planning);
+void planTrace(Planning &planning);
+/// Counts the operations whose addresses cannot be known.
+void reportUnseen(Planning &planning);
 /// Regions are timed under every policy.
 void planRegions(Planning &planning, llvm::ArrayRef<ScopeBorder> borders);
 
@@ -42,6 +47,8 @@ inline void planPolicy(Policy policy, Planning &planning) {
     return planTimeline(planning);
   case Policy::Calls:
     return planCalls(planning);
+  case Policy::Trace:
+    return planTrace(planning);
   }
 }
 

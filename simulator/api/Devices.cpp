@@ -58,7 +58,9 @@ cudaDeviceProp gpuinst::sim::deviceProperties(int ordinal) {
   device.maxBlocksPerMultiProcessor = 32;
   device.textureAlignment = 512;
   device.canMapHostMemory = device.unifiedAddressing = device.managedMemory = 1;
-  device.concurrentManagedAccess = device.hostRegisterSupported = device.memoryPoolsSupported = 1;
+  const char *concurrent = std::getenv("GPUINST_SIM_CONCURRENT_MANAGED");
+  device.concurrentManagedAccess = !concurrent || std::string_view(concurrent) != "0";
+  device.hostRegisterSupported = device.memoryPoolsSupported = 1;
   device.canUseHostPointerForRegisteredMem = device.streamPrioritiesSupported = 1;
   return device;
 }

@@ -4,6 +4,7 @@
 // have the same numbers in both APIs.
 #include "simulator/api/Runtime.h"
 
+#include <algorithm>
 #include <cstdio>
 
 using namespace gpuinst::sim;
@@ -46,6 +47,7 @@ CUresult query(const void *handle, HandleKind kind) {
   return driverCall([&] {
     const Device &device = runtime().devices[runtime().handle(handle, kind).device];
     require(device.fault == cudaSuccess, device.fault);
+    require(kind != HandleKind::Event || !runtime().isLaunchPaused, cudaErrorNotReady);
   });
 }
 
@@ -166,6 +168,29 @@ CUresult cuMemHostAlloc(void **address, size_t bytes, unsigned) {
 CUresult cuMemFreeHost(void *address) {
   return driverCall([&] { release(address, {MemoryKind::Pinned}); });
 }
+CUresult cuMemHostRegister(void *address, size_t bytes, unsigned) {
+  return driverCall([&] {
+    runtime().memory.list(
+        {uintptr_t(address), bytes, MemoryKind::Registered, healthyDevice().ordinal});
+  });
+}
+CUresult cuMemHostUnregister(void *address) {
+  return driverCall([&] { release(address, {MemoryKind::Registered}); });
+}
+CUresult cuMemHostGetDevicePointer(CUdeviceptr *mapped, void *address, unsigned) {
+  return driverCall([&] { give(mapped, CUdeviceptr(address)); });
+}
+CUresult cuMemAllocManaged(CUdeviceptr *address, size_t bytes, unsigned) {
+  return driverCall([&] {
+    give(address, CUdeviceptr(allocate(bytes, MemoryKind::Managed, healthyDevice().ordinal)));
+  });
+}
+CUresult cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise advice,
+                     CUmemLocation location) {
+  return CUresult(cudaMemAdvise(reinterpret_cast<void *>(address), bytes, cudaMemoryAdvise(advice),
+                                {cudaMemLocationType(location.type), location.id}));
+}
+CUresult cuMemGetInfo(size_t *free, size_t *total) { return CUresult(cudaMemGetInfo(free, total)); }
 CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
   return driverCall([&] { give(pool, CUmemoryPool(&runtime().device(properties->location.id))); });
 }
@@ -191,7 +216,10 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes, CUstr
     copy(reinterpret_cast<void *>(to), from, bytes, cudaMemcpyHostToDevice);
   });
 }
-CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t count, CUstream stream) {
-  const std::vector<unsigned> values(count, value);
-  return cuMemcpyHtoDAsync(to, values.data(), count * sizeof value, stream);
+CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t count, CUstream) {
+  return driverCall([&] {
+    healthyDevice();
+    require(runtime().memory.find(reinterpret_cast<void *>(to), count * sizeof value));
+    std::fill_n(reinterpret_cast<unsigned *>(to), count, value);
+  });
 }

@@ -58,7 +58,7 @@ void launch(const void *stub, const Configuration &shape, void **arguments) {
   std::optional<Fault> fault = runLaunch(
       {kernel.name, kernel.entry, arguments, shape.grid, shape.block,
        unsigned(kernel.shared.staticBytes + shape.sharedBytes), unsigned(shape.sharedBytes),
-       shape.isCooperative, device.ordinal, device.peers, &runtime().memory, &device.output});
+       shape.isCooperative, device.ordinal, device.peers, &runtime().memory, &device.output, pauseLaunch});
   if (!fault)
     return;
   if (fault->error == refused) {

@@ -5,12 +5,15 @@
 #include <charconv>
 #include <cstring>
 #include <mutex>
+#include <thread>
 
 namespace gpuinst::sim {
 namespace {
 
 constexpr int statusRefused = 2;
 constexpr unsigned maxDevices = 16;
+
+std::mutex mutex;
 
 unsigned deviceCount() {
   const char *text = std::getenv("GPUINST_SIM_DEVICES");
@@ -23,6 +26,12 @@ unsigned deviceCount() {
         refused, "",
         fmt::format("GPUINST_SIM_DEVICES is '{}', not a number from 1 to {}", text, maxDevices)};
   return count;
+}
+
+void sleepUnlocked() {
+  mutex.unlock();
+  std::this_thread::sleep_for(std::chrono::microseconds(50));
+  mutex.lock();
 }
 
 void flushOutput(Device &device) {
@@ -121,7 +130,6 @@ void printFault(const Fault &fault) {
 }
 
 cudaError_t locked(const std::function<void()> &body) {
-  static std::mutex mutex;
   try {
     std::lock_guard lock(mutex);
     body();
@@ -139,8 +147,18 @@ cudaError_t locked(const std::function<void()> &body) {
   }
 }
 
+void pauseLaunch() {
+  runtime().isLaunchPaused = true;
+  sleepUnlocked();
+  runtime().isLaunchPaused = false;
+}
+
 cudaError_t apiCall(const std::function<void()> &body) {
-  cudaError_t error = locked(body);
+  cudaError_t error = locked([&] {
+    while (runtime().isLaunchPaused)
+      sleepUnlocked();
+    body();
+  });
   if (error != cudaSuccess)
     thisThread().lastError = error;
   return error;

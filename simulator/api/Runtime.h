@@ -64,6 +64,7 @@ struct Runtime {
   std::deque<Image> images;
   std::map<const void *, Symbol> symbols;
   std::map<const void *, Handle> handles;
+  bool isLaunchPaused = false;
 
   /// These throw the error that CUDA gives for a wrong argument.
   Device &device(int ordinal);
@@ -104,6 +105,9 @@ template <class T> void give(T *where, std::type_identity_t<T> value) {
 cudaError_t locked(const std::function<void()> &body);
 /// The same, and keeps an error for cudaGetLastError.
 cudaError_t apiCall(const std::function<void()> &body);
+
+/// Lets in the driver calls of other threads, from within a launch.
+void pauseLaunch();
 
 void printFault(const Fault &fault);
 cudaDeviceProp deviceProperties(int ordinal);

@@ -1,6 +1,7 @@
 // Replaces NVVM intrinsics, inline PTX and the device's C library with host code, or with a refusal
 // that takes effect if it is reached.
 #include "runtime-device/Alike.h"
+#include "runtime-device/Pause.h"
 #include "simulator/jit/Lowering.h"
 #include "simulator/machine/Arithmetic.h"
 #include "simulator/machine/Services.h"
@@ -236,7 +237,9 @@ void lowerCalls(Lowering &lowering, Function &function) {
     SmallVector<Value *> operands(call->args());
     StringRef name = callee ? callee->getName() : "";
     Replacement replacement;
-    if (!callee) {
+    if (!callee && cast<InlineAsm>(call->getCalledOperand())->getAsmString() == GPUINST_PAUSE_PTX) {
+      replacement = emit.call(pauseForHost, {});
+    } else if (!callee) {
       replacement = emitAlike(emit, *call);
       if (!replacement)
         replacement = emitInlinePtx(emit, *call);

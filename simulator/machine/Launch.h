@@ -27,6 +27,7 @@ struct Launch {
   uint32_t peers = 0; ///< The other devices whose memory it may access, a bit each.
   Memory *memory = nullptr;
   std::string *output = nullptr; ///< Takes what printf writes.
+  void (*pause)() = nullptr;     ///< Lets other threads use the device for a moment.
 };
 
 /// Not thread-safe: one launch runs at a time in a process.

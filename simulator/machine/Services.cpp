@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <chrono>
 #include <map>
 
 namespace gpuinst::sim {
@@ -46,9 +47,9 @@ bool fits(uint64_t offset, uint64_t bytes, uint64_t size) {
 }
 
 /// The clocks only advance when they are read, so that a wait on one ends.
-uint64_t tick() {
+uint64_t tick(uint64_t nanoseconds = 32) {
   static uint64_t now = 0;
-  return now += 32;
+  return now += nanoseconds;
 }
 
 uint32_t laneBit() { return uint32_t(1) << execution.lane->thread % lanesPerWarp; }
@@ -141,6 +142,12 @@ void checkCallee(const Site *site, uint64_t address) {
   if (!found || found->kind != MemoryKind::Function)
     fail(cudaErrorInvalidPc, *site,
          fmt::format("call to {:#x}, which is not a device function", address));
+}
+
+void pauseForHost() {
+  const auto start = std::chrono::steady_clock::now();
+  execution.launch->pause();
+  tick(std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count());
 }
 
 uint64_t sharedToGeneric(uint32_t address) { return execution.sharedWindow + address; }

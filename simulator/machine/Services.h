@@ -15,6 +15,8 @@ uint64_t meet(const Site *site, uint32_t mask, uint64_t value, uint32_t selector
 void enterCall(const Site *site);
 void leaveCall();
 void exitThread();
+/// Lets the runtime's threads copy from the device, and moves the clocks on by the time it takes.
+void pauseForHost();
 /// Stops the launch, with `site->what` as the message.
 void failAt(const Site *site, uint32_t error);
 

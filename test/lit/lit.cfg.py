@@ -20,6 +20,7 @@ lines to a GPU machine that has none. The source text in reports is missing ther
   %gpuinst, %gpuinst-nvcc, %plugin, %runtime     the build's outputs
   %clang        clang++ with the toolkit's path, and no other flag but one that quiets its version
   %device-ir    %clang that prints the IR of sm_90 device code;  %host-ir, of host code
+  %trace-reader the flags of a program that reads traces
   %opt          opt with the plugin loaded
   %prefix, %root, %cuda, %python                 the build, source and toolkit folders; Python
 
@@ -95,6 +96,7 @@ config.substitutions += [
         "device-ir": f"{clang} --cuda-gpu-arch=sm_90 --cuda-device-only -S -emit-llvm -o -",
         "host-ir": f"{clang} --cuda-gpu-arch=sm_90 --cuda-host-only -S -emit-llvm -o -",
         "opt": f"opt -load-pass-plugin={plugin}",
+        "trace-reader": f"-I{root}/include -L{build}/lib -lgpuinst-trace -lzstd",
         "prefix": build,
         "root": root,
         "cuda": config.cuda_root,

@@ -9,3 +9,4 @@ def periodOption : Option<"sample-period", "N",
   "latency and prefetch sample one request or cache line in N; the default is 64">;
 def prefetchOption : Option<"prefetch", "distance|profile.json",
   "inserts L2 prefetches so many iterations or bytes (4KiB) ahead, reads host memory in batches (batch:N), or follows a profile's advice">;
+def traceOption : Option<"trace", "global|all", "all makes policy trace record shared memory too">;

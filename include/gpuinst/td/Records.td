@@ -18,11 +18,13 @@ def Storage : Record<"Where the hooks write.", [
   Field<Words, "block">,
   Field<U64, "shardMask", "the number of shards, a power of two, less one">,
   Field<Words, "channel", "null until the host gives the module one">,
-  Field<U64, "reserved">]>;
+  Field<U32, "firstEvent", "what the host adds to the module's types of event">,
+  Field<U32, "reserved">]>;
 
 def LaunchTable : Record<"Opens a kernel's table. `shapeSlots` ShapeSlots follow it.", [
   Field<U64, "launches", "all launches, also those whose shape found no slot">,
-  Field<U64, "stackRow", "the host sets it before a launch, in the launch's stream">]>;
+  Field<U64, "stackRow", "the host sets it before a launch, in the launch's stream">,
+  Field<U64, "traceWord", "likewise: twice a LaunchEvent's notes, plus one not to trace it">]>;
 
 def ShapeSlot : Record<"The launches of one shape. Unused while `launches` is zero.", [
   Field<U64, "grid", "x | y << 32 | z << 48">,
@@ -44,7 +46,9 @@ def ManifestHeader : Record<"Opens a manifest.", [
   Field<U32, "files">,
   Field<U32, "skips">,
   Field<U32, "stringBytes">,
-  Field<U32, "samplePeriod", "of the policies that sample">]>;
+  Field<U32, "samplePeriod", "of the policies that sample">,
+  Field<U32, "events", "EventRecords, which with the next come before the strings">,
+  Field<U32, "sites">]>;
 
 def TermRecord : Record<"One step of deriving values: value[target] += coefficient * value[source].", [
   Field<U32, "target">,

@@ -15,8 +15,9 @@ def MessageHeader : Record<"Opens a message. It is zero until its writer gets to
   Field<U32, "words", "of the whole message, a multiple of 4">,
   Field<U32, "kernelId">]>;
 
-// A channel's memory is its header, the timeline's quotas and directory, and the ring.
-def quotasWord : Constant<U32, 16, "Per kernel id, modulo their number: the warps recorded so far.">;
+// A channel's memory is its header, the words of Events.td, the timeline's quotas and directory, and the ring.
+def quotasWord : Constant<U32, !add(gatesWord.value, gateWords.value),
+  "Per kernel id, modulo their number: the warps recorded so far.">;
 def quotaWords : Constant<U32, 1024, "The number of quotas.">;
 def directoryWord : Constant<U32, !add(quotasWord.value, quotaWords.value),
   "Per grid id, modulo their number: where the launch's message is.">;
