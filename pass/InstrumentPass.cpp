@@ -160,8 +160,8 @@ private:
     Executions executions(structure, plan, manifest.places,
                           isKernel(function) || derivedEntries.contains(&function));
     planCallees(function, executions, plan.ledger);
-    Planning planning{sites,           structure, executions, plan,
-                      manifest.places, settings,  analyses,   frames, manifest.events};
+    Planning planning{sites,    structure, executions, plan,           manifest.places,
+                      settings, analyses,  frames,     manifest.events};
     for (const PolicyInfo &policy : policyTable)
       if (settings.has(policy.policy))
         planPolicy(policy.policy, planning);

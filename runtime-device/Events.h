@@ -65,7 +65,8 @@ GPUINST_INLINE Event startEvent(Lanes lanes, uint32_t type, uint32_t words) {
   const Triple at = threadIndexAgain(), size = blockSizeAgain();
   const uint32_t warp = uint32_t(at.x + size.x * (at.y + size.y * at.z)) / 32;
   const uint64_t block = blockNumber();
-  const uint64_t origin = block >> eventBlockBits << eventGridBits | gridId() % (1 << eventGridBits);
+  const uint64_t origin =
+      block >> eventBlockBits << eventGridBits | gridId() % (1 << eventGridBits);
   type += reinterpret_cast<const Storage *>(__gpuinst_layout.storage)->firstEvent;
   head.put(0, (origin << eventWarpBits | warp) << eventTypeBits | type, true);
   // The host counts on this being later than the reservation.

@@ -97,10 +97,10 @@ GPUINST_HOOK void __gpuinst_put_value(uint32_t lanes, uint32_t position, uint64_
     const uint32_t distance = low(value - shuffle(lanes, uint32_t(value), top), deltaBits);
     const uint32_t partner = shuffle(lanes, distance, before ? highestBit(before) : top);
     if (form == wideForm || (form == deltaForm ? rank % 2 : rank == 0))
-      event.put(1 + (rank >> (form == deltaForm)),
-                form == wideForm    ? value
-                : form == deltaForm ? uint64_t(distance) << deltaBits | partner
-                                    : stride);
+      event.put(1 + (rank >> (form == deltaForm)), form == wideForm ? value
+                                                   : form == deltaForm
+                                                       ? uint64_t(distance) << deltaBits | partner
+                                                       : stride);
   }
   if (lane() == top)
     event.put(0, first);

@@ -16,8 +16,7 @@ int findKernel(const Image &image, const void *address, CUfunction &kernel);
 class Collector {
 public:
   /// `images` are those now loaded.
-  Collector(Ledger &ledger, const std::set<const Image *> &images,
-            const Settings &settings)
+  Collector(Ledger &ledger, const std::set<const Image *> &images, const Settings &settings)
       : launches(ledger, settings), ledger(ledger), images(images), settings(settings),
         channels(ledger, settings) {}
 

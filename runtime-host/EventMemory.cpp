@@ -19,9 +19,10 @@ constexpr size_t mostWords = 1 << 29;
 unsigned chooseRingBits(unsigned rings, std::optional<uint64_t> requestedBytes) {
   size_t free = 0, total = 0;
   check(driver().cuMemGetInfo(&free, &total));
-  const size_t words = requestedBytes ? std::min(*requestedBytes / sizeof(uint64_t), mostWords)
-                                      : std::min({rings * usualRingWords, usualMostWords,
-                                                  free / 8 / sizeof(uint64_t)});
+  const size_t words =
+      requestedBytes
+          ? std::min(*requestedBytes / sizeof(uint64_t), mostWords)
+          : std::min({rings * usualRingWords, usualMostWords, free / 8 / sizeof(uint64_t)});
   return std::bit_width(std::max(words / rings, leastRingWords)) - 1;
 }
 

@@ -100,14 +100,13 @@ std::optional<std::vector<trace::Piece>> EventRings::take(Context &context,
     memory.startRead(context, ring * ringWords + offset, words.first(unwrapped));
     if (unwrapped < words.size())
       memory.startRead(context, ring * ringWords, words.subspan(unwrapped));
-    slices.push_back(
-        {.words = words,
-         .position = first,
-         .ringBits = memory.ringBits,
-         .endsAtEvent = first + words.size() == written,
-         .isFollowed = first + words.size() < (reading.isClosed ? written : reserved),
-         .isFinished = isFinished,
-         .earlyWords = std::max(reading.early[ring], first) - first});
+    slices.push_back({.words = words,
+                      .position = first,
+                      .ringBits = memory.ringBits,
+                      .endsAtEvent = first + words.size() == written,
+                      .isFollowed = first + words.size() < (reading.isClosed ? written : reserved),
+                      .isFinished = isFinished,
+                      .earlyWords = std::max(reading.early[ring], first) - first});
   }
   context.finishCopies();
 

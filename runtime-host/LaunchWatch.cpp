@@ -30,7 +30,9 @@ void LaunchWatch::add(uint64_t key, CUfunction kernel, const std::string &name,
     if (!function.isKernel || manifest.text(function.name) != name)
       continue;
     const CUdeviceptr table = instance.address(function.table);
-    const Watched watched{&instance.totals(), function.kernelId, demangle(name),
+    const Watched watched{&instance.totals(),
+                          function.kernelId,
+                          demangle(name),
                           {hasRows ? table + offsetof(LaunchTable, stackRow) : 0},
                           {isTraced ? table + offsetof(LaunchTable, traceWord) : 0}};
     byKey[key] = &kernels.try_emplace({contextId(currentContext()), kernel}, watched).first->second;

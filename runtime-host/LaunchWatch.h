@@ -49,7 +49,7 @@ private:
 
   Ledger &ledger;
   const Settings &settings;
-  std::map<uint32_t, uint64_t> tracedLaunches; ///< By kernel id.
+  std::map<uint32_t, uint64_t> tracedLaunches;                               ///< By kernel id.
   std::map<std::pair<std::optional<uint64_t>, CUfunction>, Watched> kernels; ///< By contextId too.
   std::map<uint64_t, Watched *> byKey;
 };

@@ -15,11 +15,11 @@ struct Slice {
   trace::Piece words;
   uint64_t position = 0; ///< Of the first, since the ring's start.
   unsigned ringBits = 0;
-  bool endsAtEvent = false;  ///< No event lies across its end.
-  bool isFollowed = false;   ///< More will come after its end.
-  bool isFinished = false;   ///< What has not been written in it never will be.
-  size_t earlyWords = 0;     ///< Those that were reserved before any ring's end was read.
-  size_t skipped = 0;        ///< cutSlices sets it: words at the start that were never written.
+  bool endsAtEvent = false; ///< No event lies across its end.
+  bool isFollowed = false;  ///< More will come after its end.
+  bool isFinished = false;  ///< What has not been written in it never will be.
+  size_t earlyWords = 0;    ///< Those that were reserved before any ring's end was read.
+  size_t skipped = 0;       ///< cutSlices sets it: words at the start that were never written.
 };
 
 /// Leaves in each slice the whole events that go into the batch.

@@ -175,7 +175,8 @@ void TraceWriter::finish(Profile &profile, const std::set<std::string> &gaps, bo
   discards.decoder.catchUp();
   Ending ending{droppedBeforeReset + droppedOnDevices(profile), {gaps.begin(), gaps.end()}};
   if (std::ranges::any_of(profile.kernels, [](const Kernel &k) { return !k.unmeasured.empty(); }))
-    ending.notes.emplace_back("The trace lacks the operations that the profile lists as unmeasured.");
+    ending.notes.emplace_back(
+        "The trace lacks the operations that the profile lists as unmeasured.");
   auto endWith = [](Ending end, uint64_t discarded, const std::string &problem) {
     end.droppedRequests += discarded;
     if (end.droppedRequests != 0 || !problem.empty())

@@ -97,12 +97,12 @@ void Decoder::takeEvents(EventChunk chunk) {
     };
     device.grids[event.grid()].coming.push_back(
         {.kernel = type.kernel,
-          .mangledName = type.mangledName,
-          .device = chunk.device,
-          .grid = {unsigned(words.gridX), bits(words.gridYZ, 0, 16), bits(words.gridYZ, 16, 16)},
-          .block = {bits(words.block, 0, 12), bits(words.block, 12, 12), bits(words.block, 24, 8)},
-          .time = words.start,
- .notes = words.notes});
+         .mangledName = type.mangledName,
+         .device = chunk.device,
+         .grid = {unsigned(words.gridX), bits(words.gridYZ, 0, 16), bits(words.gridYZ, 16, 16)},
+         .block = {bits(words.block, 0, 12), bits(words.block, 12, 12), bits(words.block, 24, 8)},
+         .time = words.start,
+         .notes = words.notes});
   }
   if (const std::optional<EventChunk> earlier = std::exchange(device.waiting, std::nullopt))
     deliver(*earlier);

@@ -53,9 +53,9 @@ EventChunk::EventChunk(std::string_view contents) {
     if (words.size() + size > room)
       damaged();
     Piece &before = last[type];
-    words.push_back(
-        sum(before.empty() ? 0 : before[0] >> eventTypeBits, reader.number()) << eventTypeBits |
-        type);
+    words.push_back(sum(before.empty() ? 0 : before[0] >> eventTypeBits, reader.number())
+                        << eventTypeBits |
+                    type);
     for (size_t index = 1; index < size; ++index)
       words.push_back(sum(index < before.size() ? before[index] : 0, reader.number()));
     events.push_back({before = Piece(words).last(size)});

@@ -43,7 +43,8 @@ void RunDecoder::readValues(const Event &event) {
     for (uint64_t &ofLane : value.numbers)
       ofLane = std::exchange(number, number + value.stride);
     if (form == wideForm)
-      forEachLane(lanes, [&](int lane) { value.numbers[lane] = signedBits(take(), eventWordBits); });
+      forEachLane(lanes,
+                  [&](int lane) { value.numbers[lane] = signedBits(take(), eventWordBits); });
     if (form == deltaForm) {
       uint64_t pair = 0, rank = 0;
       forEachLane(lanes ^ 1U << top, [&](int lane) {
@@ -92,7 +93,8 @@ void RunDecoder::decode(const Event &event, const EventType &type, const Launch 
     uint32_t staying = 0;
     if (!isUniform) {
       forEachLane(lanes, [&](int lane) { last = std::min(last, lastTrips.numbers[lane]); });
-      forEachLane(lanes, [&](int lane) { staying |= uint32_t(lastTrips.numbers[lane] > last) << lane; });
+      forEachLane(lanes,
+                  [&](int lane) { staying |= uint32_t(lastTrips.numbers[lane] > last) << lane; });
     }
     if (last >> valueBits)
       damaged();

@@ -22,13 +22,14 @@ public:
     return phi;
   }
 
-  void repeatWhile(llvm::Value *condition, llvm::ArrayRef<std::pair<llvm::PHINode *, llvm::Value *>> updates) {
+  void repeatWhile(llvm::Value *condition,
+                   llvm::ArrayRef<std::pair<llvm::PHINode *, llvm::Value *>> updates) {
     for (const auto &[phi, next] : updates)
       phi->addIncoming(next, end->getParent());
     llvm::LLVMContext &context = ir.getContext();
     llvm::MDNode *options = llvm::MDNode::getDistinct(
-        context,
-        {nullptr, llvm::MDNode::get(context, llvm::MDString::get(context, "llvm.loop.unroll.disable"))});
+        context, {nullptr, llvm::MDNode::get(
+                               context, llvm::MDString::get(context, "llvm.loop.unroll.disable"))});
     options->replaceOperandWith(0, options);
     ir.CreateCondBr(condition, header, after)->setMetadata(llvm::LLVMContext::MD_loop, options);
     end->eraseFromParent();

@@ -74,7 +74,9 @@ private:
   };
 
   Type *word() const { return Type::getInt64Ty(evolution.getContext()); }
-  Value *expand(const SCEV *value) { return expander.expandCodeFor(value, nullptr, event.position); }
+  Value *expand(const SCEV *value) {
+    return expander.expandCodeFor(value, nullptr, event.position);
+  }
 
   /// Returns the number by which a SiteRecord names the value.
   uint32_t send(TracedValue value) {

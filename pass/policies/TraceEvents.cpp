@@ -57,8 +57,9 @@ private:
     Value *result = ir.CreateICmpUGT(further, ir.getInt64(INT32_MAX));
     for (const TracedValue &value : event.values)
       for (const TracedAddress::Index &index : value.address.indices) {
-        Value *last = ir.CreateAdd(
-            indexAt(index, trip), ir.CreateMul(further, ir.CreateSExt(index.step, ir.getInt64Ty())));
+        Value *last =
+            ir.CreateAdd(indexAt(index, trip),
+                         ir.CreateMul(further, ir.CreateSExt(index.step, ir.getInt64Ty())));
         Value *kept = widen(index, ir.CreateTrunc(last, index.step->getType()));
         result = ir.CreateOr(result, ir.CreateICmpNE(last, kept));
       }

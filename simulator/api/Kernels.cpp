@@ -55,10 +55,11 @@ void launch(const void *stub, const Configuration &shape, void **arguments) {
   // A launch is one of the points at which CUDA prints what earlier kernels wrote.
   device.synchronize();
   device.load(*runtime().symbol(stub, true).image).prepare(kernel);
-  std::optional<Fault> fault = runLaunch(
-      {kernel.name, kernel.entry, arguments, shape.grid, shape.block,
-       unsigned(kernel.shared.staticBytes + shape.sharedBytes), unsigned(shape.sharedBytes),
-       shape.isCooperative, device.ordinal, device.peers, &runtime().memory, &device.output, pauseLaunch});
+  std::optional<Fault> fault =
+      runLaunch({kernel.name, kernel.entry, arguments, shape.grid, shape.block,
+                 unsigned(kernel.shared.staticBytes + shape.sharedBytes),
+                 unsigned(shape.sharedBytes), shape.isCooperative, device.ordinal, device.peers,
+                 &runtime().memory, &device.output, pauseLaunch});
   if (!fault)
     return;
   if (fault->error == refused) {

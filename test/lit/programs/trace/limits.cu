@@ -110,7 +110,9 @@ static void show(const char *path) {
   const trace::Summary all = trace::read(path, order);
   std::printf("%lu launches %s, %lu requests in all, %s dropped\n", all.launches,
               order.isKept ? "in order" : "mixed", all.requests + all.droppedRequests,
-              all.requests == 0 ? "all" : all.droppedRequests ? "some" : "none");
+              all.requests == 0     ? "all"
+              : all.droppedRequests ? "some"
+                                    : "none");
   for (const std::string &note : all.notes)
     std::puts(note.c_str());
 }
