@@ -148,7 +148,7 @@ TEST_F(Decoder, GivesOccupancyForTheMostLaunchedShape) {
   module.kernel("k", 7).plainRegisters = 32;
   const uint64_t grid = 70000 | uint64_t{2} << 32 | uint64_t{3} << 48;
   const uint64_t block = 16 | 8 << 12 | 2 << 24 | uint64_t{512} << 32;
-  load(module, {{0, 6}, {2, 1}, {3, 1 | 1 << 12 | 1 << 24}, {4, 1}, {5, grid}, {6, block}, {7, 5}},
+  load(module, {{0, 6}, {3, 1}, {4, 1 | 1 << 12 | 1 << 24}, {5, 1}, {6, grid}, {7, block}, {8, 5}},
        {});
   Footprint &footprint = footprints["k"] = {.registers = 64};
   cudaOccDeviceProp &h100 = footprint.device;

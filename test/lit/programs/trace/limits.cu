@@ -64,6 +64,7 @@ namespace trace = gpuinst::trace;
 
 __global__ void scatter(volatile int *out, int trips) {
   unsigned state = threadIdx.x + blockIdx.x * blockDim.x;
+#pragma nounroll
   for (int trip = 0; trip < trips; ++trip) {
     state = state * 1664525 + 1013904223;
     out[state >> 22] = 1; // One event each.
