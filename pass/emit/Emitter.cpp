@@ -3,7 +3,9 @@
 #include "pass/Device.h"
 #include "pass/emit/Sections.h"
 
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;
@@ -47,7 +49,7 @@ public:
     later(position, std::move(emit), isFirstOnly);
   }
 
-  /// The loop gets a count of its back-edges, and the block where its lanes meet a phi that says
+  /// The loop needs a count of its back-edges, and the block where its lanes meet a phi that says
   /// which way out a lane took.
   void noteChain(const ChainCounters &chain, bool isFirstOnly) {
     const Loop &loop = *chain.loop;
@@ -55,11 +57,7 @@ public:
 
     IRBuilder<> ir(loop.getLoopPreheader()->getTerminator());
     Value *entering = hooks.call(ir, Hook::ActiveLanes, {});
-    Type *type = ir.getIntNTy(shape.isLong ? 64 : 32);
-    PHINode *trips = PHINode::Create(type, 2, "trips", loop.getHeader()->begin());
-    trips->addIncoming(ConstantInt::get(type, 0), loop.getLoopPreheader());
-    ir.SetInsertPoint(loop.getLoopLatch()->getTerminator());
-    trips->addIncoming(ir.CreateAdd(trips, ConstantInt::get(type, 1)), loop.getLoopLatch());
+    const TripCounter counter = tripCounterOf(loop, ir.getIntNTy(shape.isLong ? 64 : 32));
     DenseMap<BasicBlock *, PHINode *> ways;
     auto wayIn = [&](BasicBlock *block) {
       PHINode *&way = ways[block];
@@ -76,7 +74,7 @@ public:
 
     auto emit = [=, exits = shape.exits.size()](Point &point) {
       point.lanes = entering;
-      emitDeparture(point, chain, trips, exits > 1 ? way : nullptr, exits);
+      emitDeparture(point, chain, counter.trips(point.ir), exits > 1 ? way : nullptr, exits);
     };
     later(*shape.meeting->getFirstInsertionPt(), emit, isFirstOnly);
   }
@@ -114,6 +112,43 @@ private:
     std::function<void(Point &)> emit;
     bool isFirstOnly;
   };
+
+  /// A variable that moves by one step at each back-edge.
+  struct TripCounter {
+    Value *variable, *start;
+    APInt step;
+    Type *type;
+
+    Value *trips(IRBuilder<> &ir) const {
+      // Hidden, or the code generator gives each product of it a register in the loop.
+      Type *own = variable->getType();
+      Value *end = ir.CreateCall(InlineAsm::get(FunctionType::get(own, own, false), "",
+                                                own->isIntegerTy(64) ? "=l,0" : "=r,0", false),
+                                 variable);
+      Value *distance = step.isNegative() ? ir.CreateSub(start, end) : ir.CreateSub(end, start);
+      return ir.CreateZExtOrTrunc(ir.CreateExactUDiv(distance, ir.getInt(step.abs())), type);
+    }
+  };
+
+  /// One of the loop's own if it has one, and else a new one.
+  TripCounter tripCounterOf(const Loop &loop, IntegerType *type) const {
+    ScalarEvolution &evolution = structure.evolution;
+    BasicBlock *before = loop.getLoopPreheader(), *latch = loop.getLoopLatch();
+    for (PHINode &phi : loop.getHeader()->phis()) {
+      if (!phi.getType()->isIntegerTy(32) && !phi.getType()->isIntegerTy(64))
+        continue;
+      const auto *moving = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(&phi));
+      if (!moving || moving->getLoop() != &loop || !moving->hasNoSelfWrap())
+        continue;
+      if (const auto *step = dyn_cast<SCEVConstant>(moving->getStepRecurrence(evolution)))
+        return {&phi, phi.getIncomingValueForBlock(before), step->getAPInt(), type};
+    }
+    PHINode *trips = PHINode::Create(type, 2, "trips", loop.getHeader()->begin());
+    ConstantInt *zero = ConstantInt::get(type, 0), *one = ConstantInt::get(type, 1);
+    trips->addIncoming(zero, before);
+    trips->addIncoming(IRBuilder<>(latch->getTerminator()).CreateAdd(trips, one), latch);
+    return {trips, zero, one->getValue(), type};
+  }
 
   void later(Instruction &position, std::function<void(Point &)> emit, bool isFirstOnly = false) {
     const Loop *loop = structure.loopOf(*position.getParent());
