@@ -20,6 +20,11 @@ inline bool isKernel(const llvm::Function &function) {
   return function.getCallingConv() == llvm::CallingConv::PTX_Kernel;
 }
 
+/// The first instruction after a function's stack variables.
+inline llvm::Instruction *startOf(llvm::Function &function) {
+  return &*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+}
+
 /// An attribute that all of a module's functions share, such as "target-cpu".
 inline llvm::StringRef targetAttribute(const llvm::Module &module, llvm::StringRef name) {
   for (const llvm::Function &function : module)

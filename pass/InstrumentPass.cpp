@@ -140,7 +140,7 @@ private:
     const unsigned registers = plain.ownRegisters.lookup(function.getName());
     if (!limitsEachFunction || registers == 0 || function.hasFnAttribute("nvvm.maxnreg"))
       return;
-    IRBuilder<> ir(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    IRBuilder<> ir(startOf(function));
     const std::string pragma = ".pragma \"local_maxnreg " +
                                utostr(registerCeiling(registers, architecture(module))) + "\";";
     ir.CreateCall(InlineAsm::get(FunctionType::get(ir.getVoidTy(), false), pragma, "",

@@ -41,14 +41,14 @@ GPUINST_HOOK void __gpuinst_record_trip(uint32_t firstCounter, uint32_t start, u
   auto &trips = *reinterpret_cast<TripCounters *>(shard() + firstCounter);
   if (below(activeLanes()) || start == 0)
     return;
-  atomicAdd(&trips.timed_iterations, iterations);
-  atomicAdd(&trips.iteration_cycles, end - start);
+  reduceAdd(&trips.timed_iterations, iterations);
+  reduceAdd(&trips.iteration_cycles, end - start);
 }
 
 GPUINST_INLINE static void addStride(int64_t bytes, uint64_t &samples, uint64_t &up,
                                      uint64_t &down) {
-  atomicAdd(&samples, 1);
-  atomicAdd(bytes < 0 ? &down : &up, bytes < 0 ? -bytes : bytes);
+  reduceAdd(&samples, 1);
+  reduceAdd(bytes < 0 ? &down : &up, bytes < 0 ? -bytes : bytes);
 }
 
 GPUINST_HOOK void __gpuinst_record_load(uint32_t firstCounter, uint64_t address, uint32_t latency,
@@ -63,16 +63,16 @@ GPUINST_HOOK void __gpuinst_record_load(uint32_t firstCounter, uint64_t address,
   const bool isEven = !any(lanes, hasNext && gap != laneStride) && paired;
   if (!below(lanes)) {
     auto &load = *reinterpret_cast<LoadCounters *>(shard() + firstCounter);
-    atomicAdd(&load.load_samples, 1);
-    atomicAdd(&load.sampled_sectors, sectors);
-    atomicAdd(&load.latency_cycles, latency);
-    atomicAdd(&load.l2_cycles, baseline.hit);
-    atomicAdd(reinterpret_cast<uint64_t *>(&load + 1) + bucketOf(latency), 1);
+    reduceAdd(&load.load_samples, 1);
+    reduceAdd(&load.sampled_sectors, sectors);
+    reduceAdd(&load.latency_cycles, latency);
+    reduceAdd(&load.l2_cycles, baseline.hit);
+    reduceAdd(reinterpret_cast<uint64_t *>(&load + 1) + bucketOf(latency), 1);
     if (latency > baseline.miss) {
-      atomicAdd(&load.missed_samples, 1);
-      atomicAdd(&load.missed_cycles, latency);
+      reduceAdd(&load.missed_samples, 1);
+      reduceAdd(&load.missed_cycles, latency);
       if (baseline.isUncached)
-        atomicAdd(&load.uncached_samples, 1);
+        reduceAdd(&load.uncached_samples, 1);
     }
     if (isEven)
       addStride(laneStride, load.lane_stride_samples, load.lane_stride_up, load.lane_stride_down);

@@ -58,10 +58,10 @@ GPUINST_HOOK void __gpuinst_watch(uint64_t address, uint32_t firstCounter, uint3
       !replace(&slot.watched, word, __builtin_bit_cast(uint64_t, watched)))
     return;
   PrefetchCounters &prefetch = countersOf(watched);
-  atomicAdd(&prefetch.watched_lines, 1);
+  reduceAdd(&prefetch.watched_lines, 1);
   if (step != 0) {
-    atomicAdd(&prefetch.advance_samples, 1);
-    atomicAdd(&prefetch.advance_bytes, step < 0 ? -step : step);
+    reduceAdd(&prefetch.advance_samples, 1);
+    reduceAdd(&prefetch.advance_bytes, step < 0 ? -step : step);
   }
   storeFresh(&slot.moment, uint64_t(lowCycles()) << 32 | iteration);
 }
@@ -82,30 +82,30 @@ GPUINST_HOOK void __gpuinst_grade(uint64_t address, uint32_t start, uint32_t lat
     return;
 
   PrefetchCounters &prefetch = countersOf(watched);
-  atomicAdd(&prefetch.used_lines, 1);
+  reduceAdd(&prefetch.used_lines, 1);
   const int32_t lead = start - uint32_t(moment >> 32);
   const bool hasLead = watched.sm == uint8_t(smId()) && lead >= 0;
   if (hasLead) {
-    atomicAdd(&prefetch.lead_samples, 1);
-    atomicAdd(&prefetch.lead_cycles, lead);
+    reduceAdd(&prefetch.lead_samples, 1);
+    reduceAdd(&prefetch.lead_cycles, lead);
   }
   // A line on its way from memory can be as quick as a hit in the far half of L2. But a prefetch
   // that is younger than a hit has brought nothing yet, so then only a hit in L1 did not wait.
   const bool isFresh = hasLead && uint32_t(lead) < baseline.hit;
   const bool isOld = hasLead && uint32_t(lead) / 32 > baseline.hit;
   const bool waited = latency > (isFresh ? baseline.hit / 2 : baseline.miss);
-  atomicAdd(!waited ? &prefetch.timely_lines
+  reduceAdd(!waited ? &prefetch.timely_lines
             : isOld ? &prefetch.evicted_lines
                     : &prefetch.late_lines,
             1);
 
   if (uint32_t(watched.firstCounter) - row >= rowCounters)
     return;
-  atomicAdd(reinterpret_cast<uint64_t *>(&prefetch + 1) + load, 1);
+  reduceAdd(reinterpret_cast<uint64_t *>(&prefetch + 1) + load, 1);
   const uint32_t distance =
       __builtin_elementwise_min(iteration - uint32_t(moment), outerIteration - uint32_t(moment));
   if (distance < mostIterations) {
-    atomicAdd(&prefetch.distance_samples, 1);
-    atomicAdd(&prefetch.distance_iterations, distance);
+    reduceAdd(&prefetch.distance_samples, 1);
+    reduceAdd(&prefetch.distance_iterations, distance);
   }
 }

@@ -4,9 +4,6 @@
 #include "pass/emit/Sections.h"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/IR/Dominators.h>
-#include <llvm/IR/InlineAsm.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;
 
@@ -18,22 +15,20 @@ constexpr size_t mostInlineGauges = 128;
 /// Hooks split blocks, so every position is noted as an instruction before the first is emitted.
 class Emitter {
 public:
-  Emitter(Structure &structure, Hooks &hooks) : structure(structure), hooks(hooks) {}
+  Emitter(Structure &structure, Hooks &hooks)
+      : structure(structure), hooks(hooks), variables(structure.function, 64) {}
 
   void noteAccumulators(const Loop &loop, ArrayRef<Counter> counters) {
-    IRBuilder<> entry(&structure.function.getEntryBlock().front());
     IRBuilder<> before(loop.getLoopPreheader()->getTerminator());
     Sums &sums = accumulators[&loop];
-    for (const Counter counter : counters) {
-      variables.push_back(sums[counter] = entry.CreateAlloca(entry.getInt64Ty()));
-      before.CreateStore(entry.getInt64(0), variables.back());
-    }
+    for (const Counter counter : counters)
+      variables.write(before, sums[counter] = sumCount++, before.getInt64(0));
     SmallVector<BasicBlock *> exits;
     loop.getUniqueExitBlocks(exits);
     for (BasicBlock *exit : exits)
-      later(*exit->getFirstInsertionPt(), [sums](Point &point) {
+      later(*exit->getFirstInsertionPt(), [this, sums](Point &point) {
         for (const auto &[counter, sum] : sums)
-          point.chargeLane(counter, point.ir.CreateLoad(point.ir.getInt64Ty(), sum));
+          point.chargeLane(counter, variables.read(point.ir, sum));
       });
   }
 
@@ -80,15 +75,14 @@ public:
   }
 
   void emit(function_ref<Value *(IRBuilder<> &)> emitEntry, Outliner *outliner) {
-    Function &function = structure.function;
-    IRBuilder<> ir(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    IRBuilder<> ir(startOf(structure.function));
     Value *row = emitEntry(ir);
     Value *isFirst = any_of(jobs, std::mem_fn(&Job::isFirstOnly))
                          ? hooks.call(ir, Hook::IsFirstBlock, {})
                          : nullptr;
     for (const Job &job : jobs) {
       ir.SetInsertPoint(job.position);
-      const CounterHome home{hooks, row, accumulators.lookup(job.outermost), outliner};
+      const CounterHome home{hooks, row, accumulators.lookup(job.outermost), &variables, outliner};
       Point point(ir, home, nullptr);
       if (job.isFirstOnly)
         point.when(isFirst, [&](Point &first) {
@@ -100,12 +94,10 @@ public:
         job.emit(point);
       point.commit();
     }
-    if (DominatorTree dominators(function); !variables.empty())
-      PromoteMemToReg(variables, dominators);
   }
 
 private:
-  using Sums = std::map<Counter, AllocaInst *>;
+  using Sums = std::map<Counter, unsigned>;
   struct Job {
     Instruction *position;
     const Loop *outermost;
@@ -121,10 +113,7 @@ private:
 
     Value *trips(IRBuilder<> &ir) const {
       // Hidden, or the code generator gives each product of it a register in the loop.
-      Type *own = variable->getType();
-      Value *end = ir.CreateCall(InlineAsm::get(FunctionType::get(own, own, false), "",
-                                                own->isIntegerTy(64) ? "=l,0" : "=r,0", false),
-                                 variable);
+      Value *end = opaque(ir, variable);
       Value *distance = step.isNegative() ? ir.CreateSub(start, end) : ir.CreateSub(end, start);
       return ir.CreateZExtOrTrunc(ir.CreateExactUDiv(distance, ir.getInt(step.abs())), type);
     }
@@ -185,7 +174,8 @@ private:
   Hooks &hooks;
   std::vector<Job> jobs;
   DenseMap<const Loop *, Sums> accumulators;
-  std::vector<AllocaInst *> variables;
+  Variables variables;
+  unsigned sumCount = 0;
 };
 
 } // namespace

@@ -55,15 +55,8 @@ void Point::moveTo(BasicBlock::iterator position) {
   ir.SetCurrentDebugLocation(location);
 }
 
-void Point::branch(Value *condition, function_ref<void()> body) {
-  const BasicBlock::iterator rest = ir.GetInsertPoint();
-  moveTo(SplitBlockAndInsertIfThen(condition, rest, /*Unreachable=*/false)->getIterator());
-  body();
-  moveTo(rest);
-}
-
 void Point::when(Value *condition, function_ref<void(Point &)> body) {
-  branch(condition, [&] {
+  emitIf(ir, condition, [&] {
     Point inner = with(lanes);
     body(inner);
     inner.commit();
@@ -71,7 +64,7 @@ void Point::when(Value *condition, function_ref<void(Point &)> body) {
 }
 
 void Point::among(Value *guard, function_ref<void(Point &)> body) {
-  branch(guard, [&] {
+  emitIf(ir, guard, [&] {
     Point inner = with(call(Hook::ActiveLanes, {}));
     body(inner);
     inner.commit();
@@ -115,13 +108,13 @@ void Point::settle(ArrayRef<Charge> charges, Value *isCharged) {
     (home.accumulators.contains(charge.counter) ? summed : direct).push_back(charge);
   auto accumulate = [&] {
     for (const Charge &charge : summed) {
-      AllocaInst *sum = home.accumulators.at(charge.counter);
-      ir.CreateStore(ir.CreateAdd(ir.CreateLoad(ir.getInt64Ty(), sum), weighted(charge)), sum);
+      const unsigned sum = home.accumulators.at(charge.counter);
+      home.sums->write(ir, sum, ir.CreateAdd(home.sums->read(ir, sum), weighted(charge)));
     }
   };
   // ptxas turns the branch into predicates, which is shorter than a select for each amount.
   if (isCharged && !summed.empty())
-    branch(isCharged, accumulate);
+    emitIf(ir, isCharged, accumulate);
   else
     accumulate();
   if (direct.empty())
@@ -130,7 +123,7 @@ void Point::settle(ArrayRef<Charge> charges, Value *isCharged) {
   for (const Charge &charge : drop_begin(direct))
     anyAmount = ir.CreateOr(anyAmount, charge.amount);
   Value *hasAmount = ir.CreateIsNotNull(anyAmount);
-  branch(isCharged ? ir.CreateAnd(isCharged, hasAmount) : hasAmount, [&] {
+  emitIf(ir, isCharged ? ir.CreateAnd(isCharged, hasAmount) : hasAmount, [&] {
     // Cast once here, the counters are constant offsets from one global address.
     Value *shard =
         ir.CreateAddrSpaceCast(call(Hook::Shard, {}), ir.getPtrTy(NVPTXAS::ADDRESS_SPACE_GLOBAL));
@@ -144,7 +137,7 @@ void Point::settle(ArrayRef<Charge> charges, Value *isCharged) {
       if (direct.size() == 1 || isa<Constant>(charge.amount))
         add();
       else
-        branch(ir.CreateIsNotNull(charge.amount), add);
+        emitIf(ir, ir.CreateIsNotNull(charge.amount), add);
     }
   });
   rejoinIfUnoptimised();

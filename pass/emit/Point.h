@@ -1,8 +1,9 @@
 // A place in the code where gauges run, and their way to the counters.
 #pragma once
 
-#include "pass/emit/Hooks.h"
+#include "pass/emit/Branches.h"
 #include "pass/emit/Outliner.h"
+#include "pass/emit/Variables.h"
 #include "pass/plan/Gauge.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -13,8 +14,9 @@ namespace gpuinst {
 struct CounterHome {
   Hooks &hooks;
   llvm::Value *row; ///< The index of its counter 0, 32 bits wide.
-  /// The counters that are summed in a register at this place.
-  std::map<Counter, llvm::AllocaInst *> accumulators;
+  /// The counters that are summed in a register at this place, and their variables.
+  std::map<Counter, unsigned> accumulators;
+  Variables *sums = nullptr;
   Outliner *outliner = nullptr; ///< Set where the function is too large for inline gauges.
   uint32_t table = 0;           ///< For a kernel's insertions: the word of its LaunchTable.
 
@@ -81,7 +83,6 @@ private:
     llvm::Value *amount, *index;
     size_t replays; ///< How many of the replays around it, from the outermost, multiply it.
   };
-  void branch(llvm::Value *condition, llvm::function_ref<void()> body);
   /// Without optimisation, ptxas may leave lanes as a branch parted them.
   void rejoinIfUnoptimised();
   llvm::Value *weighted(const Charge &charge);

@@ -115,7 +115,7 @@ public:
   void run() {
     if (streams.loads.empty())
       return;
-    sampling.levels.push_back({.entry = &*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()});
+    sampling.levels.push_back({.entry = startOf(function)});
     for (const Stream &load : streams.loads)
       plan(load);
     // A rehearsal may need the value of an earlier load, which has to be timed first.

@@ -219,8 +219,7 @@ private:
   Ledger &ledger = planning.plan.ledger;
   const Streams streams{planning.sites, planning.analyses.getResult<LoopAnalysis>(function),
                         planning.places};
-  Grading grading{&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca(), &ledger,
-                  UINT32_MAX / planning.settings.samplePeriod};
+  Grading grading{startOf(function), &ledger, UINT32_MAX / planning.settings.samplePeriod};
   DenseMap<Place, unsigned> variables;
 };
 

@@ -1,5 +1,6 @@
 #include "pass/policies/Timing.h"
 
+#include "pass/Device.h"
 #include "pass/emit/Point.h"
 #include "pass/emit/Variables.h"
 #include "pass/sites/Operations.h"
@@ -33,10 +34,6 @@ bool isAfterBarrier(const Instruction &instruction) {
     if (isBarrier(*before))
       return true;
   return false;
-}
-
-Instruction *startOf(Function &function) {
-  return &*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
 }
 
 void planBorders(Planning &planning, std::vector<Border> borders, Hook enter, Hook leave) {

@@ -13,9 +13,6 @@ bool isBarrier(const llvm::Instruction &instruction);
 /// Whether a warp may come to the instruction while it has yet to wait at a barrier.
 bool isAfterBarrier(const llvm::Instruction &instruction);
 
-/// The instruction before which a function's own code starts, whatever hooks are added later.
-llvm::Instruction *startOf(llvm::Function &function);
-
 /// Where a stay in a frame or a region begins or ends.
 struct Border {
   llvm::Instruction *before;

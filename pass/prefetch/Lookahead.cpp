@@ -1,5 +1,7 @@
 #include "pass/prefetch/Lookahead.h"
 
+#include "pass/emit/Branches.h"
+
 #include "pass/plan/Loops.h"
 
 #include <llvm/IR/InlineAsm.h>
@@ -24,21 +26,6 @@ Value *Substitutes::pointer(IRBuilder<> &ir, const Access &access) const {
   base = base->getType()->isPointerTy() ? ir.CreateAddrSpaceCast(base, ir.getPtrTy())
                                         : ir.CreateIntToPtr(base, ir.getPtrTy());
   return access.offset == 0 ? base : ir.CreatePtrAdd(base, ir.getInt64(access.offset));
-}
-
-Value *opaque(IRBuilder<> &ir, Value *value) {
-  if (value->getType()->isVectorTy())
-    return ir.CreateInsertElement(value, opaque(ir, ir.CreateExtractElement(value, uint64_t{0})),
-                                  uint64_t{0});
-  const unsigned bits = value->getType()->getPrimitiveSizeInBits();
-  Type *word = ir.getIntNTy(bits);
-  auto *nothing = InlineAsm::get(FunctionType::get(word, {word}, false), "",
-                                 bits == 16   ? "=h,0"
-                                 : bits == 32 ? "=r,0"
-                                              : "=l,0",
-                                 /*hasSideEffects=*/true);
-  return ir.CreateBitCast(ir.CreateCall(nothing, {ir.CreateBitCast(value, word)}),
-                          value->getType());
 }
 
 bool isRepeatable(const Instruction &instruction) {

@@ -30,9 +30,6 @@ public:
   llvm::DenseMap<const llvm::Value *, llvm::Value *> known;
 };
 
-/// The same number, of which LLVM knows nothing, not even that two of them are equal.
-llvm::Value *opaque(llvm::IRBuilder<> &ir, llvm::Value *value);
-
 /// Whether a copy of the instruction, on the same operands, is sure to give the same bits. That of
 /// a floating-point one may be fused differently.
 bool isRepeatable(const llvm::Instruction &instruction);

@@ -37,29 +37,6 @@ Value *firstWord(IRBuilder<> &ir, Value *value) {
   return ir.CreateZExtOrTrunc(ir.CreateFreeze(value), ir.getInt32Ty());
 }
 
-/// The code generator fuses only within a block.
-void repeatProducts(BasicBlock &before, BasicBlock &after) {
-  for (Instruction &instruction : reverse(before)) {
-    auto isAfter = [&](const Use &use) {
-      const auto *user = cast<Instruction>(use.getUser());
-      return user->getParent() == &after && !isa<PHINode>(user);
-    };
-    if (!is_contained<unsigned>({Instruction::FMul, Instruction::FNeg}, instruction.getOpcode()) ||
-        none_of(instruction.uses(), isAfter))
-      continue;
-    Instruction *copy = instruction.clone();
-    instruction.replaceUsesWithIf(copy, isAfter);
-    // Not first, where later hooks for the same position would go after it.
-    auto firstUser = find_if(
-        after, [&](const Instruction &i) { return is_contained(i.operand_values(), copy); });
-    copy->insertBefore(firstUser);
-    // Or the code generator would find the original, and use that.
-    Use &factor = copy->getOperandUse(copy->isBinaryOp() && isa<Constant>(copy->getOperand(0)));
-    IRBuilder<> ir(copy);
-    factor = opaque(ir, factor);
-  }
-}
-
 } // namespace
 
 Rehearsal::Rehearsal(const Access &load, AAResults &aliases) : load(load), position(load.at) {
@@ -107,22 +84,6 @@ Rehearsal::Timing Rehearsal::time(IRBuilder<> &ir, Hooks &hooks, const Substitut
           : static_cast<Value *>(ir.CreateLoad(ir.getInt8Ty(), values.pointer(ir, load)));
   Value *cycles = hooks.call(ir, Hook::StopTiming, {start, firstWord(ir, loaded)});
   return {address, start, cycles, hooks.call(ir, Hook::Baseline, {address, cycles})};
-}
-
-void emitIf(IRBuilder<> &ir, Value *condition, function_ref<void()> body) {
-  Instruction *rest = &*ir.GetInsertPoint();
-  BasicBlock *before = rest->getParent();
-  ir.SetInsertPoint(
-      SplitBlockAndInsertIfThen(condition, rest->getIterator(), /*Unreachable=*/false));
-  body();
-  repeatProducts(*before, *rest->getParent());
-  ir.SetInsertPoint(&rest->getParent()->front());
-}
-
-void emitAmong(IRBuilder<> &ir, Hooks &hooks, Value *condition, function_ref<void()> body) {
-  Value *lanes = hooks.call(ir, Hook::ActiveLanes, {});
-  emitIf(ir, condition, body);
-  hooks.call(ir, Hook::Rejoin, {lanes});
 }
 
 } // namespace gpuinst

@@ -34,15 +34,6 @@ private:
   llvm::SmallVector<llvm::Instruction *> steps;
 };
 
-/// Emits `if (condition) body`, and leaves the builder where it was. Multiplications that the
-/// branch would part from their additions are repeated after it, so that they fuse as before.
-void emitIf(llvm::IRBuilder<> &ir, llvm::Value *condition, llvm::function_ref<void()> body);
-
-/// The same for a condition on which the lanes differ. They go on together, as all counts of warps
-/// need.
-void emitAmong(llvm::IRBuilder<> &ir, Hooks &hooks, llvm::Value *condition,
-               llvm::function_ref<void()> body);
-
 template <class Record> constexpr unsigned wordsOf = sizeof(Record) / sizeof(uint64_t);
 
 /// Reports the counters that a hook knows as a `Record` as the metrics from `first` on.

@@ -59,24 +59,32 @@ void AccessFinder::find(const Site &site) {
     findCall(access, *call);
 }
 
+void AccessFinder::makeAtomic(Access &access, Update update) {
+  using enum Update;
+  const bool isWord = access.width == 4;
+  access.direction = Direction::Atomic;
+  // Increments have an instruction that counts the lanes of each word.
+  access.bankRule = update == CompareAndSwap                            ? bankCompareAndSwap
+                    : update == Increment && isWord                     ? bankStore
+                    : update == Exchange || (isWord && update != Float) ? bankAtomic
+                                                                        : bankRetryLoop;
+  access.isCombinable = update == Increment || update == Integer;
+}
+
 void AccessFinder::findAtomic(Access access) {
-  const Value *operand = access.at->getOperand(1);
+  using enum Update;
+  Value *operand = access.at->getOperand(1);
   access.width = layout.getTypeStoreSize(operand->getType());
-  access.bankRule = bankCompareAndSwap;
-  if (const auto *update = dyn_cast<AtomicRMWInst>(access.at)) {
-    const AtomicRMWInst::BinOp kind = update->getOperation();
-    const bool isInteger = !update->isFloatingPointOperation();
-    const bool isIncrement = kind == AtomicRMWInst::Add && access.width == 4 &&
-                             update->use_empty() && isa<ConstantInt>(operand) &&
-                             cast<ConstantInt>(operand)->isOne();
-    // Increments have an instruction that counts the lanes of each word.
-    access.bankRule = isIncrement ? bankStore
-                      : kind == AtomicRMWInst::Xchg || (isInteger && access.width == 4)
-                          ? bankAtomic
-                          : bankRetryLoop;
-    access.isCombinable = isInteger && kind != AtomicRMWInst::Xchg &&
-                          kind != AtomicRMWInst::UIncWrap && kind != AtomicRMWInst::UDecWrap;
-  }
+  const auto *change = dyn_cast<AtomicRMWInst>(access.at);
+  auto is = [&](AtomicRMWInst::BinOp kind) { return change->getOperation() == kind; };
+  const bool addsOne = change && is(AtomicRMWInst::Add) && isa<ConstantInt>(operand) &&
+                       cast<ConstantInt>(operand)->isOne();
+  makeAtomic(access, !change                                                      ? CompareAndSwap
+                     : is(AtomicRMWInst::Xchg)                                    ? Exchange
+                     : change->isFloatingPointOperation()                         ? Float
+                     : is(AtomicRMWInst::UIncWrap) || is(AtomicRMWInst::UDecWrap) ? Wrapping
+                     : addsOne && change->use_empty()                             ? Increment
+                                                                                  : Integer);
   add(access);
 }
 

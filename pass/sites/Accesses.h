@@ -14,9 +14,13 @@ public:
   void find(const Site &site);
 
 private:
+  /// What an atomic does, as far as its cost depends on it.
+  enum class Update { CompareAndSwap, Exchange, Float, Wrapping, Increment, Integer };
+  static void makeAtomic(Access &access, Update update);
   void findAtomic(Access access);
   void findCall(Access access, llvm::CallBase &call);
   /// In PtxAccesses.cpp.
+  static Update updateOf(const PtxInstruction &ptx, const llvm::Instruction &call);
   void findPtx(Access access, const PtxInstruction &ptx);
   bool measurePtx(Access access, const PtxInstruction &ptx);
   /// In Fragments.cpp.

@@ -135,8 +135,7 @@ bool AccessFinder::measureFragment(Access access, const PtxInstruction &ptx) {
   stride = ir.CreateZExt(stride, index);
   // Read once, ahead of every loop, so that the lanes' pattern is seen not to change in them.
   if (!lane)
-    lane = IRBuilder<>(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca())
-               .CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_laneid, {});
+    lane = IRBuilder<>(startOf(function)).CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_laneid, {});
   auto placeOn = [&](const Tiling::Axis &axis) {
     Value *steps =
         ir.CreateURem(ir.CreateUDiv(lane, ir.getInt32(axis.lanesPerStep)), ir.getInt32(axis.steps));

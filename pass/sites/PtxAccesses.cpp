@@ -39,25 +39,23 @@ std::string describe(const PtxInstruction &ptx) {
 }
 
 /// The rules of AccessFinder::findAtomic, since ptxas sees the same PTX either way.
-void makeAtomic(Access &access, const PtxInstruction &ptx) {
-  const bool isFloat = ptx.has("f") || any_of(ptx.words, [](StringRef word) {
-                         return word.starts_with("f16") || word.starts_with("bf16") ||
-                                word == "f32" || word == "f64";
-                       });
-  const auto *operand = dyn_cast_or_null<ConstantInt>(ptx.operands.back().value);
-  const bool isIncrement = ptx.has("add") && access.width == 4 && operand && operand->isOne() &&
-                           (ptx.opcode() == "red" || access.at->use_empty());
-  access.direction = Direction::Atomic;
-  access.bankRule = ptx.has("cas")                                       ? bankCompareAndSwap
-                    : isIncrement                                        ? bankStore
-                    : ptx.has("exch") || (access.width == 4 && !isFloat) ? bankAtomic
-                                                                         : bankRetryLoop;
-  access.isCombinable = !isFloat && any_of(ptx.words, [](StringRef word) {
-    return is_contained({"add", "min", "max", "and", "or", "xor"}, word);
-  });
-}
-
 } // namespace
+
+AccessFinder::Update AccessFinder::updateOf(const PtxInstruction &ptx, const Instruction &call) {
+  using enum Update;
+  const bool isFloat = any_of(ptx.words, [](StringRef word) {
+    return word.starts_with("f16") || word.starts_with("bf16") ||
+           is_contained({"f", "f32", "f64"}, word);
+  });
+  const auto *operand = dyn_cast_or_null<ConstantInt>(ptx.operands.back().value);
+  const bool addsOne = ptx.has("add") && operand && operand->isOne();
+  return ptx.has("cas")                                           ? CompareAndSwap
+         : ptx.has("exch")                                        ? Exchange
+         : isFloat                                                ? Float
+         : ptx.has("inc") || ptx.has("dec")                       ? Wrapping
+         : addsOne && (ptx.opcode() == "red" || call.use_empty()) ? Increment
+                                                                  : Integer;
+}
 
 void AccessFinder::findPtx(Access access, const PtxInstruction &ptx) {
   if (!movesData(ptx))
@@ -129,7 +127,7 @@ bool AccessFinder::measurePtx(Access access, const PtxInstruction &ptx) {
                      ? ptx.typeBytes() * ptx.vectorLength()
                      : layout.getTypeStoreSize(access.at->getType()).getFixedValue();
   if (isAtomic)
-    makeAtomic(access, ptx);
+    makeAtomic(access, updateOf(ptx, *access.at));
   if (access.width != 0)
     add(access);
   return access.width != 0;
