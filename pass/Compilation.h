@@ -17,6 +17,8 @@ struct Compilation {
   std::string unitId;         ///< Equal on the host and device sides.
   std::string toolkit;        ///< The CUDA installation in use.
   std::vector<std::string> libraryDirectories;
+  /// How much of the host's debug information the object file is to have.
+  enum class DebugInfo { None, Lines, All } keptDebugInfo = DebugInfo::All;
 };
 
 Compilation &compilation();

@@ -38,17 +38,25 @@ class FrontendAction : public clang::PluginASTAction {
     std::ignore = llvm::sys::fs::current_path(folder);
     current.unitId = language.CUID.empty() ? "" : (language.CUID + folder).str();
     auto &codegen = const_cast<clang::CodeGenOptions &>(instance.getCodeGenOpts());
+    for (const auto &entry : instance.getHeaderSearchOpts().UserEntries)
+      if (entry.Group >= clang::frontend::System)
+        current.libraryDirectories.push_back(entry.Path);
+
     if (!language.CUDAIsDevice) {
       // CPU stacks are read from the program's own line tables.
       if (isChosen(Policy::Calls) &&
           codegen.getDebugInfo() <= llvm::codegenoptions::LocTrackingOnly)
         codegen.setDebugInfo(llvm::codegenoptions::DebugLineTablesOnly);
+      // Allocations are named after their variables.
+      if (isChosen(Policy::Trace) &&
+          codegen.getDebugInfo() <= llvm::codegenoptions::DebugLineTablesOnly) {
+        current.keptDebugInfo = codegen.getDebugInfo() <= llvm::codegenoptions::LocTrackingOnly
+                                    ? Compilation::DebugInfo::None
+                                    : Compilation::DebugInfo::Lines;
+        codegen.setDebugInfo(llvm::codegenoptions::FullDebugInfo);
+      }
       return false;
     }
-
-    for (const auto &entry : instance.getHeaderSearchOpts().UserEntries)
-      if (entry.Group >= clang::frontend::System)
-        current.libraryDirectories.push_back(entry.Path);
 
     for (const auto &file : codegen.LinkBitcodeFiles)
       if (size_t end = file.Filename.rfind("/nvvm/libdevice/"); end != std::string::npos)

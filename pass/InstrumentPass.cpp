@@ -7,6 +7,7 @@
 #include "pass/emit/Manifest.h"
 #include "pass/emit/Point.h"
 #include "pass/emit/Versions.h"
+#include "pass/host/Allocations.h"
 #include "pass/machine/Lowering.h"
 #include "pass/machine/PlainBuild.h"
 #include "pass/machine/Unrolling.h"
@@ -72,6 +73,8 @@ public:
     for (auto [function, record] : zip(chosen, manifest.functions))
       record.instructions = function->getInstructionCount();
     manifest.defineManifest(module);
+    if (settings.has(Policy::Trace))
+      listVariables(module);
   }
 
 private:

@@ -16,6 +16,8 @@
 namespace gpuinst {
 namespace {
 
+using namespace std::string_literals;
+
 /// Gathers the cells of one row at a time. Until the columns are chosen, it gathers their names.
 class Table {
 public:
@@ -42,17 +44,7 @@ public:
     cells.clear();
   }
 
-  void text(std::string_view name, std::string value) {
-    // A spreadsheet would run a cell that starts with one of these as a formula.
-    if (const size_t first = value.find_first_not_of(" \t\r\n");
-        first != std::string::npos &&
-        std::string_view("=+-@").find(value[first]) != std::string::npos)
-      value.insert(0, "'");
-    value = printable(value);
-    if (value.find_first_of("\",;") != std::string::npos)
-      value = '"' + boost::replace_all_copy(value, "\"", "\"\"") + '"';
-    add(name, std::move(value));
-  }
+  void text(std::string_view name, std::string value) { add(name, csvCell(std::move(value))); }
 
   void number(std::string_view name, auto value) { add(name, fmt::to_string(value)); }
   void number(std::string_view name, double value) { add(name, fmt::format("{:.10g}", value)); }
@@ -208,20 +200,63 @@ void prefetchRows(const Kernel &kernel, Table &table) {
   }
 }
 
+void arrayRows(const Profile &profile, Table &table) {
+  if (!profile.trace)
+    return;
+  for (const Array &array : profile.trace->arrays) {
+    table.text("name", array.name);
+    table.text("kind", array.kind);
+    table.text("file", array.position.file);
+    table.number("line", array.position.line);
+    table.text("element_type", array.elementType);
+    table.number("element_bytes", array.elementBytes);
+    table.text("shape", fmt::to_string(fmt::join(array.shape, "x")));
+    table.number("allocations", array.allocations);
+    table.number("allocated_bytes", array.allocatedBytes);
+    table.number("untouched_bytes", array.untouchedBytes);
+    for (const auto &[prefix, traffic] :
+         {std::pair("load_"s, array.loads), std::pair("store_"s, array.stores),
+          std::pair("atomic_"s, array.atomics)}) {
+      table.number(prefix + "requests", traffic.requests);
+      table.number(prefix + "sectors", traffic.sectors);
+      table.number(prefix + "bytes", traffic.bytes);
+    }
+    table.endRow();
+  }
+}
+
+template <void Rows(const Kernel &, Table &)> void ofKernels(const Profile &profile, Table &table) {
+  for (const Kernel &kernel : profile.kernels)
+    Rows(kernel, table);
+}
+
 struct RowKind {
   std::string_view name;
-  void (*rows)(const Kernel &, Table &);
+  void (*rows)(const Profile &, Table &);
 };
-constexpr std::array<RowKind, 8> rowKinds = {{{"line", lineRows},
-                                              {"kernel", kernelRow},
-                                              {"function", functionRows},
-                                              {"loop", loopRows},
-                                              {"shape", shapeRows},
-                                              {"unmeasured", unmeasuredRows},
-                                              {"load", loadRows},
-                                              {"prefetch", prefetchRows}}};
+constexpr auto rowKinds = std::to_array<RowKind>({{"line", ofKernels<lineRows>},
+                                                  {"kernel", ofKernels<kernelRow>},
+                                                  {"function", ofKernels<functionRows>},
+                                                  {"loop", ofKernels<loopRows>},
+                                                  {"shape", ofKernels<shapeRows>},
+                                                  {"unmeasured", ofKernels<unmeasuredRows>},
+                                                  {"load", ofKernels<loadRows>},
+                                                  {"prefetch", ofKernels<prefetchRows>},
+                                                  {"array", arrayRows}});
 
 } // namespace
+
+std::string csvCell(std::string value) {
+  // A spreadsheet would run a cell that starts with one of these as a formula.
+  if (const size_t first = value.find_first_not_of(" \t\r\n");
+      first != std::string::npos &&
+      std::string_view("=+-@").find(value[first]) != std::string::npos)
+    value.insert(0, "'");
+  value = printable(value);
+  if (value.find_first_of("\",;") != std::string::npos)
+    value = '"' + boost::replace_all_copy(value, "\"", "\"\"") + '"';
+  return value;
+}
 
 std::vector<std::string> csvRowKinds() {
   std::vector<std::string> names;
@@ -238,18 +273,18 @@ std::string renderCsv(const Profile &profile, std::string_view rowKind,
     throw std::runtime_error(fmt::format("unknown kind of row '{}'", rowKind));
 
   Table table(profile);
-  // A kernel with one of everything names the columns, even if the profile has no such row.
-  kind->rows({.shapes = {Shape()},
-              .lines = {Line()},
-              .functions = {Function()},
-              .loops = {Loop()},
-              .unmeasured = {Unmeasured()},
-              .loads = {Load()},
-              .prefetches = {Prefetch()}},
+  // A profile with one of everything names the columns, even if the real one has no such row.
+  kind->rows({.kernels = {{.shapes = {Shape()},
+                           .lines = {Line()},
+                           .functions = {Function()},
+                           .loops = {Loop()},
+                           .unmeasured = {Unmeasured()},
+                           .loads = {Load()},
+                           .prefetches = {Prefetch()}}},
+              .trace = TraceAnalysis{{Array()}}},
              table);
   table.choose(columns);
-  for (const Kernel &kernel : profile.kernels)
-    kind->rows(kernel, table);
+  kind->rows(profile, table);
   return std::move(table.output);
 }
 

@@ -5,6 +5,9 @@
 
 namespace gpuinst {
 
+/// Text that stays text, and one cell, in a spreadsheet.
+std::string csvCell(std::string value);
+
 /// What a row can stand for: "line", "kernel" and so on.
 std::vector<std::string> csvRowKinds();
 

@@ -1,6 +1,8 @@
 // Computes totals, ratios and the estimate of work.
 #include "report/Derived.h"
 
+#include "report/Ratio.h"
+
 #include <algorithm>
 #include <map>
 #include <tuple>
@@ -9,10 +11,6 @@ namespace gpuinst {
 namespace {
 
 constexpr double lanesPerWarp = 32, instructionsPerCycle = 4, sectorBytes = 32;
-
-std::optional<double> ratio(double dividend, double divisor) {
-  return divisor == 0 ? std::nullopt : std::optional(dividend / divisor);
-}
 
 uint64_t excess(uint64_t actual, uint64_t ideal) { return actual - std::min(actual, ideal); }
 

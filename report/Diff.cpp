@@ -1,6 +1,7 @@
 // Shows what changed between two profiles, and judges it.
 #include "report/Diff.h"
 
+#include "report/ArrayTables.h"
 #include "report/Derived.h"
 #include "report/LoadTables.h"
 #include "report/Matching.h"
@@ -31,10 +32,6 @@ void sortBySize(std::vector<Change> &changes) {
   std::ranges::sort(changes, {}, [](const Change &change) {
     return std::pair(-change.size(), std::string_view(change.name));
   });
-}
-
-std::string transition(uint64_t before, uint64_t after) {
-  return before == after ? abbreviated(before) : abbreviated(before) + " -> " + abbreviated(after);
 }
 
 Row withTransitions(Row row, const Change &change) {
@@ -192,6 +189,8 @@ Diff compare(const Profile &before, const Profile &after, std::optional<double> 
     if (old && current)
       page.table(loadChangeTable(*old, *current, newSources));
   addTimeChanges(page, before, after);
+  if (before.trace && after.trace)
+    page.table(arrayChangeTable(*before.trace, *after.trace));
 
   const bool gateFailed = failAbovePercent && judge(changes, *failAbovePercent, page);
   return {page.take(), gateFailed};

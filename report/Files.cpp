@@ -19,24 +19,9 @@ using File = std::unique_ptr<std::FILE, int (*)(std::FILE *)>;
 
 std::error_code lastError() { return {errno, std::generic_category()}; }
 
-std::error_code write(const std::string &path, const char *mode, std::string_view content) {
-  File file(std::fopen(path.c_str(), mode), std::fclose);
-  if (!file || std::fwrite(content.data(), 1, content.size(), file.get()) != content.size() ||
-      std::fclose(file.release()) != 0)
-    return lastError();
-  return {};
-}
-
-std::error_code replace(const fs::path &target, std::string_view content) {
-  // Random, since processes on several machines may share the folder and a process id.
-  const fs::path temporary =
-      target.parent_path() / fmt::format(".gpuinst-{:08x}.tmp", std::random_device()());
-  std::error_code error = write(temporary, "wxe", content);
-  if (!error)
-    fs::rename(temporary, target, error);
-  if (error)
-    std::remove(temporary.c_str());
-  return error;
+void requireWritten(bool isWritten, const std::string &path) {
+  if (!isWritten)
+    throw std::system_error(lastError(), "cannot write " + path);
 }
 
 /// The file that writing to `path` would reach, which need not exist yet. It is empty for a link to
@@ -69,7 +54,7 @@ std::string readFile(const std::string &path, size_t limitMiB) {
   std::error_code hasNoSize;
   if (const uintmax_t size = fs::file_size(path, hasNoSize); !hasNoSize) {
     requireWithinLimit(size);
-    content.reserve(size);
+    content.reserve(size + sizeof(uint32_t)); // A parser may pad it.
   }
   std::array<char, 1 << 14> block;
   while (!std::feof(file.get())) {
@@ -82,10 +67,13 @@ std::string readFile(const std::string &path, size_t limitMiB) {
   return content;
 }
 
+std::string_view withoutByteOrderMark(std::string_view bytes) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  return bytes.substr(bytes.starts_with(mark) ? mark.size() : 0);
+}
+
 std::string normalisedText(std::string_view bytes) {
-  constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
-  if (bytes.starts_with(byteOrderMark))
-    bytes.remove_prefix(byteOrderMark.size());
+  bytes = withoutByteOrderMark(bytes);
   std::string text;
   for (size_t at = 0; at < bytes.size(); ++at)
     if (bytes.substr(at, 2) != "\r\n")
@@ -94,13 +82,32 @@ std::string normalisedText(std::string_view bytes) {
 }
 
 void writeFile(const std::string &path, std::string_view content) {
+  writeFile(path, [&](const Sink &sink) { sink(content); });
+}
+
+void writeFile(const std::string &path, const std::function<void(const Sink &)> &produce) {
   const fs::path target = followLinks(path);
   std::error_code error;
   const fs::file_status status = fs::status(target, error);
   const bool inPlace = target.empty() || (fs::exists(status) && !fs::is_regular_file(status));
-  error = inPlace ? write(path, "ae", content) : replace(target, content);
-  if (error)
-    throw std::system_error(error, "cannot write " + path);
+  // Random, since processes on several machines may share the folder and a process id.
+  const fs::path temporary =
+      target.parent_path() / fmt::format(".gpuinst-{:08x}.tmp", std::random_device()());
+  File file(inPlace ? std::fopen(path.c_str(), "ae") : std::fopen(temporary.c_str(), "wxe"),
+            std::fclose);
+  requireWritten(file != nullptr, path);
+  try {
+    produce([&](std::string_view piece) {
+      requireWritten(std::fwrite(piece.data(), 1, piece.size(), file.get()) == piece.size(), path);
+    });
+    requireWritten(std::fclose(file.release()) == 0 &&
+                       (inPlace || std::rename(temporary.c_str(), target.c_str()) == 0),
+                   path);
+  } catch (...) {
+    if (!inPlace)
+      std::remove(temporary.c_str());
+    throw;
+  }
 }
 
 } // namespace gpuinst

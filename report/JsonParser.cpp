@@ -1,106 +1,111 @@
-// Builds the tree from the parser's events. The library's own filtering parser would do, but takes
-// time quadratic in the length of a list.
+// Builds the tree from RapidJSON's events, whose scanner is several times as fast as that of the
+// library that writes our JSON.
 #include "report/JsonParser.h"
 
 #include "report/Files.h"
 
 #include <fmt/format.h>
+#include <rapidjson/reader.h>
+
+#include <charconv>
+#include <utility>
 
 namespace gpuinst {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using enum JsonValue::Container;
 
-constexpr size_t sizeLimitMiB = 1024, depthLimit = 64, usualKeys = 20;
+constexpr size_t depthLimit = 64;
 
-class Builder final : public Json::json_sax_t {
+// NOLINTBEGIN(readability-identifier-naming,*-shadowing-base-method)
+class Builder : public rapidjson::BaseReaderHandler<> {
 public:
-  Builder(std::string_view listKey, const std::function<bool(const Json &)> &take)
+  Builder(std::string_view listKey, const std::function<bool(const JsonValue &)> &take)
       : listKey(listKey), take(take) {}
 
-  bool null() override { return add(nullptr); }
-  bool boolean(bool value) override { return add(value); }
-  bool number_integer(int64_t value) override { return add(value); }
-  bool number_unsigned(uint64_t value) override { return add(value); }
-  bool number_float(double value, const std::string &) override { return add(value); }
-  bool string(std::string &value) override { return add(value); }
-  bool binary(Json::binary_t &) override { return false; }
-  bool start_object(size_t) override { return start(Json::object()); }
-  bool start_array(size_t) override { return start(Json::array()); }
+  bool Null() { return add(nullptr); }
+  bool Bool(bool value) { return add(value); }
+  bool String(const char *text, size_t size, bool) { return add(std::string_view(text, size)); }
+  bool StartObject() { return start(Object); }
+  bool StartArray() { return start(List); }
 
-  bool key(std::string &name) override {
-    if (open.size() == 1) {
-      inList = name == listKey;
-      if (inList && root.contains(name)) {
-        problem = fmt::format("has the key {} twice", name);
-        return false;
-      }
-    }
-    // Objects are plain lists of members, which take half the time of maps to build and free.
-    auto &members = open.back()->get_ref<Json::object_t &>();
-    if (members.size() == 1)
-      members.reserve(usualKeys);
-    latest = &members.emplace_back(name, nullptr).second;
+  bool RawNumber(const char *text, size_t size, bool) {
+    const auto isWhole = [&](auto number) {
+      const auto [end, error] = std::from_chars(text, text + size, number);
+      return error == std::errc() && end == text + size && add(number);
+    };
+    return isWhole(uint64_t()) || isWhole(int64_t()) || isWhole(double());
+  }
+
+  bool Key(const char *text, size_t size, bool) {
+    key = {text, size};
+    if (open.size() == 1 && take && key == listKey && std::exchange(hasList, true))
+      problem = fmt::format("has the key {} twice", key);
+    return problem.empty();
+  }
+
+  bool EndObject(size_t size) {
+    const size_t index = open.back();
+    EndArray(size);
+    if (open.size() == 2 && take && tree[open[1]].key == listKey && tree[open[1]].is(List) &&
+        take(tree[index]))
+      tree.resize(index);
     return true;
   }
 
-  bool end_object() override {
-    if (open.size() == 3 && inList && open[1]->is_array() && take(*open[2]))
-      open[1]->erase(open[1]->size() - 1);
-    return end_array();
-  }
-
-  bool end_array() override {
+  bool EndArray(size_t) {
+    tree[open.back()].nodes = tree.size() - open.back();
     open.pop_back();
     return true;
   }
 
-  bool parse_error(size_t byte, const std::string &, const Json::exception &) override {
-    errorByte = byte;
-    return false;
-  }
-
-  Json root;
-  std::string problem; ///< Or else the text is not JSON, from `errorByte` on.
-  size_t errorByte = 0;
+  std::vector<JsonValue> tree;
+  std::string problem; ///< Or else the text is not JSON.
 
 private:
-  bool add(Json value) {
-    if (!open.empty() && open.back()->is_array())
-      latest = &open.back()->emplace_back();
-    *latest = std::move(value);
+  bool add(auto value) {
+    tree.push_back({value, std::exchange(key, {})});
     return true;
   }
 
-  bool start(Json container) {
-    add(std::move(container));
-    open.push_back(latest);
+  bool start(JsonValue::Container kind) {
+    open.push_back(tree.size());
     if (open.size() > depthLimit)
       problem = fmt::format("is nested deeper than the limit of {} levels", depthLimit);
-    return problem.empty();
+    return add(kind) && problem.empty();
   }
 
-  std::string_view listKey;
-  const std::function<bool(const Json &)> &take;
-  std::vector<Json *> open;
-  Json *latest = &root;
-  bool inList = false;
+  std::string_view listKey, key;
+  const std::function<bool(const JsonValue &)> &take;
+  std::vector<size_t> open;
+  bool hasList = false;
 };
+// NOLINTEND(readability-identifier-naming,*-shadowing-base-method)
 
 } // namespace
 
-Json parseJsonFile(const std::string &path, std::string_view listKey,
-                   const std::function<bool(const Json &)> &take) {
-  const std::string text = readFile(path, sizeLimitMiB);
+std::vector<JsonValue> parseJson(std::string &text, const std::string &name,
+                                 std::string_view listKey,
+                                 const std::function<bool(const JsonValue &)> &take) {
+  using namespace rapidjson;
+  const size_t size = text.size(), start = size - withoutByteOrderMark(text).size();
+  // The scanner reads all the bytes of a character before it looks at them.
+  text.append(3, '\0');
   Builder builder(listKey, take);
-  if (Json::sax_parse(text, &builder))
-    return std::move(builder.root);
+  InsituStringStream stream(&text[start]);
+  const ParseResult result =
+      Reader().Parse<kParseInsituFlag | kParseValidateEncodingFlag | kParseNumbersAsStringsFlag>(
+          stream, builder);
+  // The scanner takes a zero byte for the end.
+  const size_t reached = start + stream.Tell();
+  if (result && reached == size)
+    return std::move(builder.tree);
   if (!builder.problem.empty())
-    throw std::runtime_error(path + " " + builder.problem);
-  if (builder.errorByte > text.size())
-    throw std::runtime_error(path + (text.empty() ? " is empty" : " is truncated"));
+    throw std::runtime_error(name + " " + builder.problem);
+  if (reached >= size)
+    throw std::runtime_error(name + (size == 0 ? " is empty" : " is truncated"));
   throw std::runtime_error(
-      fmt::format("{} is not a gpuinst profile: invalid JSON at byte {}", path, builder.errorByte));
+      fmt::format("{} is not a gpuinst profile: invalid JSON at byte {}", name, reached + 1));
 }
 
 } // namespace gpuinst

@@ -26,10 +26,6 @@ Estimate grade(const Figures &figures, Metric lines) {
 
 } // namespace
 
-Estimate ratio(uint64_t sum, uint64_t count) {
-  return count == 0 ? std::nullopt : Estimate(double(sum) / double(count));
-}
-
 Estimate latencyAt(const Load &load, double share) {
   return load.latency.empty() ? std::nullopt : Estimate(percentile(load.latency, share));
 }
@@ -92,18 +88,6 @@ const Spot *servedLoad(const Prefetch &prefetch) {
   return prefetch.uses.empty()
              ? nullptr
              : &std::ranges::max_element(prefetch.uses, {}, &Prefetch::Use::lines)->load;
-}
-
-void forgetTimes(Kernel &kernel) {
-  for (Load &load : kernel.loads) {
-    load.latency = {};
-    for (const Metric metric :
-         {LatencyCycles, L2Cycles, MissedSamples, MissedCycles, TimedIterations, IterationCycles})
-      load.figures[metric] = 0;
-  }
-  for (Prefetch &prefetch : kernel.prefetches)
-    for (const Metric metric : {TimelyLines, LateLines, EvictedLines, LeadSamples, LeadCycles})
-      prefetch.figures[metric] = 0;
 }
 
 } // namespace gpuinst

@@ -3,12 +3,11 @@
 #pragma once
 
 #include "report/Profile.h"
+#include "report/Ratio.h"
 
 namespace gpuinst {
 
 using Estimate = std::optional<double>;
-
-Estimate ratio(uint64_t sum, uint64_t count);
 
 /// The latency in cycles that this share of the samples does not exceed.
 Estimate latencyAt(const Load &load, double share);
@@ -56,8 +55,5 @@ inline constexpr std::array<Estimator<Prefetch>, 7> prefetchEstimators = {
 
 /// The load that first touches the most of its lines, or null.
 const Spot *servedLoad(const Prefetch &prefetch);
-
-/// Leaves only what the simulator's ticks do not enter into.
-void forgetTimes(Kernel &kernel);
 
 } // namespace gpuinst

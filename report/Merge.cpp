@@ -151,6 +151,35 @@ void mergeKernel(Kernel &sum, Kernel &part) {
       [](Unmeasured &to, const Unmeasured &from) { to.requests += from.requests; });
 }
 
+/// The maps and the working sets over time stay those of the first rank.
+void mergeTrace(TraceAnalysis &sum, TraceAnalysis &part) {
+  for (Array &array : part.arrays)
+    array.reads = array.writes = std::nullopt;
+  mergeBy(
+      sum.arrays, part.arrays,
+      [](const Array &array) {
+        return std::tie(array.name, array.kind, array.position, array.elementType);
+      },
+      [](Array &to, const Array &from) {
+        if (to.bytes != from.bytes && !to.reads && !to.writes) {
+          to.bytes = 0;
+          to.shape.clear();
+        }
+        to.allocations += from.allocations;
+        to.allocatedBytes += from.allocatedBytes;
+        to.untouchedBytes += from.untouchedBytes;
+        to.granuleBytes = std::max(to.granuleBytes, from.granuleBytes);
+        to.loads += from.loads;
+        to.stores += from.stores;
+        to.atomics += from.atomics;
+        to.firstUses += from.firstUses;
+        add(to.reuse, from.reuse);
+      });
+  sum.sortArrays();
+  sum.workingSetBytes = std::max(sum.workingSetBytes, part.workingSetBytes);
+  sum.linePeriod = std::max(sum.linePeriod, part.linePeriod);
+}
+
 void mergeProfile(Profile &sum, Profile &part) {
   if (sum.simulated != part.simulated)
     throw std::runtime_error("only one of them is simulated");
@@ -160,6 +189,8 @@ void mergeProfile(Profile &sum, Profile &part) {
       for (TimedLaunch &launch : kernel.timeline->slowest)
         launch.rank += sum.ranks;
     }
+  if (part.trace)
+    mergeTrace(sum.trace ? *sum.trace : sum.trace.emplace(), *part.trace);
   sum.ranks += part.ranks;
   sum.complete &= part.complete;
   const auto itself = [](const std::string &text) { return std::string_view(text); };

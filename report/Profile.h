@@ -1,7 +1,9 @@
 // What one run measured: the model that the runtime fills, the JSON file stores and reports read.
 #pragma once
 
+#include "report/Arrays.h"
 #include "report/Histogram.h"
+#include "report/Position.h"
 #include "report/Timeline.h"
 
 #include <gpuinst/Schema.h>
@@ -25,20 +27,6 @@ public:
 
 private:
   std::array<uint64_t, metricTable.size()> values{};
-};
-
-struct Position {
-  std::string file;
-  unsigned line = 0;
-  std::string function;
-  /// CRC-32 of the line's text, by which a diff follows it through edits. saveProfile fills it in
-  /// where it can, so it is no part of a position's identity.
-  uint32_t textChecksum = 0;
-
-  auto operator<=>(const Position &other) const {
-    return std::tie(file, line, function) <=> std::tie(other.file, other.line, other.function);
-  }
-  bool operator==(const Position &other) const { return std::is_eq(*this <=> other); }
 };
 
 inline constexpr unsigned mostThreadsInBlock = 1024;
@@ -89,14 +77,6 @@ struct Unmeasured {
   std::vector<Position> inlinedAt;
   std::string what;
   uint64_t requests = 0;
-};
-
-/// An operation or loop, told from the others of its line.
-struct Spot {
-  Position position;
-  std::vector<Position> inlinedAt;
-  unsigned column = 0;
-  auto operator<=>(const Spot &) const = default;
 };
 
 struct Load {
@@ -230,7 +210,8 @@ struct Profile {
   std::vector<SourceFile> files;
   std::vector<Skipped> skipped;
   std::vector<HostLaunch> hostLaunches; ///< The first few, of the first rank.
-  uint64_t ranks = 1;                   ///< The number of runs that were merged into it.
+  std::optional<TraceAnalysis> trace;
+  uint64_t ranks = 1; ///< The number of runs that were merged into it.
 };
 
 } // namespace gpuinst

@@ -15,6 +15,6 @@ void saveProfile(const Profile &profile, const std::string &path);
 Profile loadProfile(const std::string &path);
 
 /// From the JSON that the plugin writes, which has the keys that a profile has.
-Pattern parsePattern(const std::string &text);
+Pattern parsePattern(std::string text);
 
 } // namespace gpuinst

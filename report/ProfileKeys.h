@@ -1,24 +1,10 @@
 // The JSON key of each member of a profile, listed once for both the writer and the reader.
 #pragma once
 
+#include "report/ArrayKeys.h"
 #include "report/Profile.h"
 
-#include <type_traits>
-
 namespace gpuinst {
-
-template <typename T, typename Record>
-concept Is = std::is_same_v<std::remove_const_t<T>, Record>;
-
-// `io.required` and `io.optional` take a key and a member. A reader keeps the default of an
-// optional member that is absent, so every key added after format version 1 has to be optional.
-
-void keys(auto &io, Is<Position> auto &position) {
-  io.required("file", position.file);
-  io.required("line", position.line);
-  io.optional("function", position.function);
-  io.textChecksum("text_crc32", position);
-}
 
 void keys(auto &io, Is<Step> auto &step) {
   io.required("axis", step.axis);
@@ -64,18 +50,6 @@ void keys(auto &io, Is<Unmeasured> auto &operation) {
   io.optional("inlined_at", operation.inlinedAt);
   io.required("what", operation.what);
   io.required("requests", operation.requests);
-}
-
-void keys(auto &io, Is<Bucket> auto &bucket) {
-  io.required("least", bucket.least);
-  io.required("most", bucket.most);
-  io.required("count", bucket.count);
-}
-
-void keys(auto &io, Is<Spot> auto &spot) {
-  keys(io, spot.position);
-  io.optional("column", spot.column);
-  io.optional("inlined_at", spot.inlinedAt);
 }
 
 void metricKeys(auto &io, auto &figures, Scope scope) {
@@ -267,6 +241,7 @@ void keys(auto &io, Is<Profile> auto &profile) {
   io.optional("skipped", profile.skipped);
   io.optional("files", profile.files);
   io.optional("host_launches", profile.hostLaunches);
+  io.optional("trace", profile.trace);
   io.required("kernels", profile.kernels);
 }
 

@@ -1,4 +1,5 @@
 // Reads a profile from JSON. Keys that it does not know are ignored, and derived figures with them.
+#include "report/Files.h"
 #include "report/JsonParser.h"
 #include "report/ProfileJson.h"
 #include "report/ProfileKeys.h"
@@ -6,13 +7,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 #include <unordered_map>
+#include <utility>
 
 namespace gpuinst {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using Json = JsonValue;
+using enum JsonValue::Container;
+
+constexpr size_t sizeLimitMiB = 1024;
 
 /// What is wrong with a value. The path to it grows as the exception leaves each level.
 struct BadValue {
@@ -24,17 +28,23 @@ void expect(bool holds, const char *kind) {
     throw BadValue{fmt::format("is not {}", kind)};
 }
 
+size_t sizeOf(const Json &list) {
+  size_t size = 0;
+  for (auto next = list.begin(); next != list.end(); ++next)
+    ++size;
+  return size;
+}
+
 template <typename T> void read(const Json &json, T &value);
-void read(const Json &json, WarpSpan &span);
 
 template <typename T> void read(const Json &json, std::optional<T> &value) {
   read(json, value.emplace());
 }
 
 template <typename T> void read(const Json &json, std::vector<T> &values) {
-  expect(json.is_array(), "a list");
+  expect(json.is(List), "a list");
   // Growing would copy all the lines' figures again. The limit is for a long list of junk.
-  values.reserve(values.size() + std::min<size_t>(json.size(), 1 << 12));
+  values.reserve(values.size() + std::min<size_t>(sizeOf(json), 1 << 12));
   for (const Json &element : json) {
     try {
       read(element, values.emplace_back());
@@ -52,13 +62,6 @@ void read(const Json &json, std::array<unsigned, 3> &extent) {
   std::ranges::copy(values, extent.begin());
 }
 
-void read(const Json &json, WarpSpan &span) {
-  const auto numbers = members(span);
-  expect(json.is_array() && json.size() >= numbers.size(), "a list of five numbers");
-  for (size_t index = 0; index < numbers.size(); ++index)
-    read(json[index], *numbers[index]);
-}
-
 void read(const Json &json, std::set<Policy> &policies) {
   std::vector<std::string> names;
   read(json, names);
@@ -72,12 +75,14 @@ struct Reader {
   const Json &object;
 
   bool optional(std::string_view key, auto &value) const {
-    const auto found = object.find(key);
-    return found != object.end() && member(key, *found, value);
+    for (const Json &json : object)
+      if (json.key == key)
+        return member(key, json, value);
+    return false;
   }
 
   static bool member(std::string_view key, const Json &json, auto &value) {
-    if (json.is_null())
+    if (json.as<std::nullptr_t>())
       return false;
     try {
       read(json, value);
@@ -107,9 +112,9 @@ struct Reader {
           byName->emplace(metric.name, metric.metric);
       return byName;
     }();
-    for (const auto &[key, value] : object.get_ref<const Json::object_t &>())
-      if (const auto metric = metrics.find(key); metric != metrics.end())
-        member(key, value, figures[metric->second]);
+    for (const Json &json : object)
+      if (const auto metric = metrics.find(json.key); metric != metrics.end())
+        member(json.key, json, figures[metric->second]);
   }
 };
 
@@ -122,28 +127,48 @@ void check(const Pattern &pattern) {
   expect(pattern.width != 0 && pattern.width <= widest && pattern.steps.size() <= mostSteps,
          "a possible pattern");
 }
+void check(const HeatMap &map) {
+  for (const Series *series : {&map.bytes, &map.first.origins, &map.first.threads,
+                               &map.last.origins, &map.last.threads, &map.history})
+    for (uint64_t left = mostHeatCells; const Ramp &ramp : *series) {
+      expect(ramp.length <= left, "a map within the limit of 65536 cells");
+      left -= ramp.length;
+    }
+}
+void check(const Array &array) {
+  expect((!array.reads && !array.writes) ||
+             std::min({array.bytes, array.elementBytes, array.cellBytes, array.bandBytes}) != 0,
+         "an array with the sizes that its maps need");
+}
 void check(const auto &) {}
 
 template <typename T> void read(const Json &json, T &value) {
+  const auto *count = json.as<uint64_t>();
+  const auto *negative = json.as<int64_t>();
   if constexpr (std::is_same_v<T, bool>) {
-    expect(json.is_boolean(), "true or false");
-    json.get_to(value);
+    expect(json.as<bool>(), "true or false");
+    value = *json.as<bool>();
   } else if constexpr (std::is_unsigned_v<T>) {
-    expect(json.is_number_unsigned() && json.get<uint64_t>() <= std::numeric_limits<T>::max(),
-           "a count in plain digits, or is out of range");
-    json.get_to(value);
-  } else if constexpr (std::is_same_v<T, int32_t>) {
-    expect(json.is_number_integer() && json >= INT32_MIN && json <= INT32_MAX,
+    expect(count && std::in_range<T>(*count), "a count in plain digits, or is out of range");
+    value = *count;
+  } else if constexpr (std::is_integral_v<T>) {
+    expect(count ? std::in_range<T>(*count) : negative && std::in_range<T>(*negative),
            "a whole number, or is out of range");
-    json.get_to(value);
+    value = count ? T(*count) : T(*negative);
   } else if constexpr (std::is_same_v<T, double>) {
-    expect(json.is_number(), "a number");
-    json.get_to(value);
+    expect(count || negative || json.as<double>(), "a number");
+    value = count ? double(*count) : negative ? double(*negative) : *json.as<double>();
   } else if constexpr (std::is_same_v<T, std::string>) {
-    expect(json.is_string(), "text");
-    json.get_to(value);
+    expect(json.as<std::string_view>(), "text");
+    value = *json.as<std::string_view>();
+  } else if constexpr (Listed<T>) {
+    expect(json.is(List) && sizeOf(json) >= members(value).size(), "a list of enough numbers");
+    for (auto next = json.begin(); auto *number : members(value)) {
+      read(*next, *number);
+      ++next;
+    }
   } else {
-    expect(json.is_object(), "an object");
+    expect(json.is(Object), "an object");
     const Reader reader{json};
     keys(reader, value);
     check(value);
@@ -152,10 +177,10 @@ template <typename T> void read(const Json &json, T &value) {
 
 } // namespace
 
-Pattern parsePattern(const std::string &text) {
+Pattern parsePattern(std::string text) {
   Pattern pattern;
   try {
-    read(Json::parse(text, nullptr, /*allow_exceptions=*/false), pattern);
+    read(parseJson(text, "a module's pattern").front(), pattern);
   } catch (const BadValue &bad) {
     throw std::runtime_error(fmt::format("a module's pattern{} {}", bad.path, bad.problem));
   }
@@ -166,7 +191,8 @@ Profile loadProfile(const std::string &path) {
   Profile profile;
   // A bad kernel stays in the tree, as do those after it, until the version is known to be ours.
   bool foundBad = false;
-  const Json json = parseJsonFile(path, "kernels", [&](const Json &kernel) {
+  std::string text = readFile(path, sizeLimitMiB);
+  const std::vector<Json> tree = parseJson(text, path, "kernels", [&](const Json &kernel) {
     try {
       if (!foundBad)
         read(kernel, profile.kernels.emplace_back());
@@ -178,14 +204,14 @@ Profile loadProfile(const std::string &path) {
   });
   try {
     unsigned version = 0;
-    Reader{json}.required("format_version", version);
+    Reader{tree.front()}.required("format_version", version);
     if (version == 0)
       throw BadValue{"is 0", ".format_version"};
     if (version > profileFormatVersion)
       throw std::runtime_error(fmt::format(
           "{} has format version {}, and needs a newer gpuinst: this one reads up to {}", path,
           version, profileFormatVersion));
-    read(json, profile);
+    read(tree.front(), profile);
     return profile;
   } catch (const BadValue &bad) {
     throw std::runtime_error(

@@ -74,11 +74,6 @@ struct Writer {
     return value ? json(*value) : Json();
   }
 
-  static Json json(const WarpSpan &span) {
-    return std::apply([](const auto *...numbers) { return Json::array_t{*numbers...}; },
-                      members(span));
-  }
-
   Json json(const std::vector<Frame> &frames) const {
     Json array = Json::array();
     for (const std::optional<uint64_t> &own : selfCycles(frames)) {
@@ -98,6 +93,9 @@ struct Writer {
       for (const auto &element : value)
         array.push_back(json(element));
       return array;
+    } else if constexpr (Listed<T>) {
+      return std::apply([](const auto *...numbers) { return Json::array_t{*numbers...}; },
+                        members(value));
     } else {
       Writer writer{sources, kernel};
       writer.record(value);

@@ -17,12 +17,9 @@ namespace {
 Row withCosts(Row row, const Kernel &kernel, const Figures &figures) {
   for (const MemoryCost &cost : memoryCosts)
     row.push_back(kernel.policies.contains(Policy::Memory) ? abbreviated(cost.of(figures)) : "-");
-  const std::optional<double> active = activeLaneShare(figures);
-  row.push_back(active ? percent(*active) : "-");
+  row.push_back(percent(activeLaneShare(figures)));
   return row;
 }
-
-std::string atLeast(uint64_t count, bool exact) { return (exact ? "" : ">=") + abbreviated(count); }
 
 } // namespace
 

@@ -1,6 +1,7 @@
 // Renders the summary and the full report.
 #include "report/TextReport.h"
 
+#include "report/ArrayTables.h"
 #include "report/Caveats.h"
 #include "report/Derived.h"
 #include "report/Findings.h"
@@ -42,6 +43,8 @@ public:
       page.table(balanceTable(shown, profile.ranks));
       addTimeSummary(page, profile, limits.kernels);
       describeLoads(ranked, sources, limits.kernels, page);
+      if (profile.trace)
+        describeArrays(*profile.trace, limits.kernels, page);
       worstLines();
     }
     caveats();

@@ -2,7 +2,6 @@
 
 #include "report/Frames.h"
 #include "report/Matching.h"
-#include "report/TimeTables.h"
 #include "report/Wording.h"
 
 #include <fmt/format.h>
@@ -25,7 +24,7 @@ Row timelineRow(const Kernel &before, const Kernel &after) {
   Row row{shortName(after.name), growth(oldTime, newTime),
           duration(oldTime) + " -> " + duration(newTime)};
   for (const auto share : {&Usage::occupancy, &Usage::idleShare, &Usage::tailShare})
-    row.push_back(shareCell((old.usage.*share)()) + " -> " + shareCell((current.usage.*share)()));
+    row.push_back(percent((old.usage.*share)()) + " -> " + percent((current.usage.*share)()));
   return row;
 }
 

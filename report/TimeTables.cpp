@@ -28,8 +28,8 @@ std::string per(std::optional<uint64_t> cycles, uint64_t count) {
 }
 
 Row usageCells(Row row, const Usage &usage) {
-  row.insert(row.end(), {shareCell(usage.occupancy()), shareCell(usage.idleShare()),
-                         shareCell(usage.tailShare())});
+  row.insert(row.end(),
+             {percent(usage.occupancy()), percent(usage.idleShare()), percent(usage.tailShare())});
   return row;
 }
 
@@ -61,9 +61,9 @@ std::vector<Row> frameTable(const Kernel &kernel, bool isWhole) {
     const Frame &frame = kernel.frames[index];
     if (!isWhole && (rows.size() > mostFrames || frame.cycles.value_or(0) < leastShare * all))
       continue;
-    const std::string bound = frame.exact ? "" : ">=";
-    Row &row = rows.emplace_back(Row{indented(frame), bound + abbreviated(frame.entries),
-                                     frame.kind == "loop" ? bound + abbreviated(frame.trips) : ""});
+    Row &row =
+        rows.emplace_back(Row{indented(frame), atLeast(frame.entries, frame.exact),
+                              frame.kind == "loop" ? atLeast(frame.trips, frame.exact) : ""});
     if (all != 0 && frame.cycles)
       row.insert(row.end(),
                  {abbreviated(*frame.cycles), percent(*frame.cycles / all),
@@ -169,8 +169,6 @@ void listTrips(TextPage &page, const Kernel &kernel) {
 }
 
 } // namespace
-
-std::string shareCell(std::optional<double> share) { return share ? percent(*share) : "-"; }
 
 void addTimeSummary(TextPage &page, const Profile &profile, size_t mostKernels) {
   std::vector<const Kernel *> kernels;

@@ -11,7 +11,4 @@ void addTimeSummary(TextPage &page, const Profile &profile, size_t mostKernels);
 /// One kernel's slowest launches, SMs, block schedule, CPU stacks, call paths and trip counts.
 void addTimeDetails(TextPage &page, const Kernel &kernel);
 
-/// A percentage, or "-".
-std::string shareCell(std::optional<double> share);
-
 } // namespace gpuinst

@@ -1,15 +1,10 @@
 #include "report/Timeline.h"
 
+#include "report/Ratio.h"
+
 #include <algorithm>
 
 namespace gpuinst {
-namespace {
-
-std::optional<double> share(uint64_t part, uint64_t whole) {
-  return whole == 0 ? std::nullopt : std::optional(std::min(1.0, double(part) / whole));
-}
-
-} // namespace
 
 Usage &Usage::operator+=(const Usage &part) {
   for (const auto member : {&Usage::launches, &Usage::warps, &Usage::time, &Usage::tail,
@@ -18,9 +13,13 @@ Usage &Usage::operator+=(const Usage &part) {
   return *this;
 }
 
-std::optional<double> Usage::occupancy() const { return share(warpTime, slotTime); }
-std::optional<double> Usage::idleShare() const { return share(smTime - busyTime, smTime); }
-std::optional<double> Usage::tailShare() const { return share(tail, time); }
+std::optional<double> Usage::occupancy() const {
+  return ratio(std::min(warpTime, slotTime), slotTime);
+}
+std::optional<double> Usage::idleShare() const {
+  return ratio(smTime - std::min(busyTime, smTime), smTime);
+}
+std::optional<double> Usage::tailShare() const { return ratio(std::min(tail, time), time); }
 
 void Timeline::offer(const TimedLaunch &launch) {
   const auto faster = std::ranges::find_if(

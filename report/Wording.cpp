@@ -65,12 +65,25 @@ std::string decimal(double value) {
   return text;
 }
 
-std::string percent(double share) {
+std::string atLeast(uint64_t count, bool exact) { return (exact ? "" : ">=") + abbreviated(count); }
+
+std::string byteSize(uint64_t bytes) {
+  double value = bytes;
+  const char *unit = "B";
+  for (const char *larger : {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"})
+    if (value >= 1024)
+      value /= 1024, unit = larger;
+  return fmt::format("{:.{}g} {}", value, value >= 999.5 ? 4 : 3, unit);
+}
+
+std::string percent(std::optional<double> share) {
+  if (!share)
+    return "-";
   if (share > 0 && share < 0.01)
     return "<1%";
   if (share > 0.99 && share < 1)
     return ">99%";
-  return fmt::format("{:.0f}%", 100 * share);
+  return fmt::format("{:.0f}%", 100 * *share);
 }
 
 std::string counted(uint64_t count, std::string_view noun) {
@@ -84,6 +97,10 @@ std::string growth(double before, double after) {
     return before == 0 ? "new" : "gone";
   const double change = 100 * (after - before) / before;
   return fmt::format("{:+.{}f}%", change, std::abs(change) < 10 ? 2 : 0);
+}
+
+std::string transition(uint64_t before, uint64_t after, std::string (*shown)(uint64_t)) {
+  return before == after ? shown(before) : shown(before) + " -> " + shown(after);
 }
 
 std::string duration(double nanoseconds) {

@@ -9,12 +9,19 @@ namespace gpuinst {
 std::string abbreviated(uint64_t count);
 /// With one decimal, unless that is 0.
 std::string decimal(double value);
-/// Never rounds to 0% or 100% a share that is neither.
-std::string percent(double share);
+/// With ">=" unless it is exact.
+std::string atLeast(uint64_t count, bool exact);
+/// Never rounds to 0% or 100% a share that is neither. An unknown one is "-".
+std::string percent(std::optional<double> share);
+/// With three digits, as "1.5 MiB".
+std::string byteSize(uint64_t bytes);
 /// "1 request", "2 requests".
 std::string counted(uint64_t count, std::string_view noun);
 /// "+12%", "same", "new" or "gone".
 std::string growth(double before, double after);
+/// "1 -> 2", or the one figure if it is the same.
+std::string transition(uint64_t before, uint64_t after,
+                       std::string (*shown)(uint64_t) = abbreviated);
 /// With three digits, as "1.23 ms".
 std::string duration(double nanoseconds);
 

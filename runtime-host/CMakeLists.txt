@@ -24,7 +24,8 @@ add_library(gpuinst-rt SHARED Channel.cpp Collector.cpp Context.cpp Driver.cpp E
                               Stacks.cpp)
 target_sources(gpuinst-rt PRIVATE Channels.cpp Drain.cpp EventMemory.cpp EventPipeline.cpp
                                   EventRings.cpp TraceFile.cpp TraceWriter.cpp)
-target_link_libraries(gpuinst-rt PRIVATE gpuinst-decoder gpuinst-backtrace fmt::fmt-header-only)
+target_sources(gpuinst-rt PRIVATE Allocations.cpp)
+target_link_libraries(gpuinst-rt PRIVATE gpuinst-arrays gpuinst-decoder gpuinst-backtrace fmt::fmt-header-only)
 # The profile is written after static destructors have run.
 target_compile_options(gpuinst-report PRIVATE -fno-c++-static-destructors)
 # It stays loaded to write the profile after the last instrumented library has gone.

@@ -9,7 +9,7 @@
 namespace gpuinst {
 namespace {
 
-constinit std::atomic<bool> isConnected = false, hasNoDriver = false;
+constinit std::atomic<bool> isConnected = false, hasNoDriver = false, isTracing = false;
 
 template <class Action> void shielded(Action action) {
   const int savedErrno = errno;
@@ -108,6 +108,21 @@ void beforeCall(const Image *image, Call call, const void *argument, Queue form,
     shielded([&] { dispatch(*image, call, argument, streamOf(form, queue, isPerThread)); });
 }
 
+uint64_t memoryEvent(MemoryEvent event, MemoryKind kind, uint32_t error,
+                     const uint64_t (&numbers)[4]) {
+  if (event == MemoryEvent::Entering)
+    return enterSite(*reinterpret_cast<const AllocationSite *>(numbers[0]));
+  if (event == MemoryEvent::Loaded)
+    isTracing = true;
+  else if (event == MemoryEvent::Left)
+    leaveSite(numbers[0]);
+  else if (error == 0 && !hasNoDriver)
+    shielded([&] {
+      Session::get().withAllocations([&](Allocations &all) { all.follow(event, kind, numbers); });
+    });
+  return 0;
+}
+
 /// Runs after the program's exit handlers and static destructors.
 [[gnu::destructor]] void atProcessEnd() {
   if (isConnected)
@@ -119,7 +134,7 @@ void beforeCall(const Image *image, Call call, const void *argument, Queue form,
 
 const gpuinst::EntryPoints *gpuinstConnect(uint32_t abi) {
   using namespace gpuinst;
-  static constexpr EntryPoints points = {loaded, beforeCall};
+  static constexpr EntryPoints points = {loaded, beforeCall, memoryEvent};
   if (abi != hostAbi)
     return nullptr;
   isConnected = true;
@@ -130,6 +145,18 @@ extern "C" [[gnu::visibility("default")]] void gpuinstControl(gpuinst_command co
   using namespace gpuinst;
   if (isConnected)
     shielded([&] { Session::get().control(command); });
+}
+
+extern "C" [[gnu::visibility("default")]] void
+gpuinstNameArray(const void *address, const char *name, size_t elementBytes, size_t dimensions,
+                 const size_t *extents) {
+  using namespace gpuinst;
+  if (isTracing)
+    shielded([&] {
+      Session::get().withAllocations([&](Allocations &all) {
+        all.name(reinterpret_cast<uint64_t>(address), name, elementBytes, {extents, dimensions});
+      });
+    });
 }
 
 bool gpuinstTap(unsigned version, gpuinst::trace::TapFunction *function, void *reader) {

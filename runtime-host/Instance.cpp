@@ -42,6 +42,8 @@ Instance::Instance(Context &context, Ledger &ledger, CUmodule module, const Glob
   account = &ledger.account(manifest);
   if (!account->manifest.functions.empty())
     builtIn.address = globals.builtInBlock;
+  if (account->manifest.has(Policy::Trace))
+    ledger.allocations.addVariables(context, module, globals.unitId);
 }
 
 void Instance::shard(Context &context, CUmemoryPool pool) {

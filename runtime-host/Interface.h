@@ -1,14 +1,16 @@
 // What an instrumented object file and libgpuinst-rt.so know of each other.
 #pragma once
 
+#include "runtime-host/AllocationSites.h"
+
 #include <gpuinst/Records.h>
 
 struct CUfunc_st;
 
 namespace gpuinst {
 
-/// Raise the second term whenever this file changes.
-inline constexpr uint32_t hostAbi = abiVersion + 2;
+/// Raise the second term whenever this file or AllocationSites.h changes.
+inline constexpr uint32_t hostAbi = abiVersion + 3;
 
 /// The CUDA calls that the runtime hears of before they are made, by the argument it is given.
 enum class Call : uint32_t {
@@ -53,6 +55,7 @@ struct EntryPoints {
   /// With `isPerThread`, the null stream is the calling thread's own.
   void (*beforeCall)(const Image *, Call, const void *argument, Queue, const void *queue,
                      uint32_t isPerThread);
+  uint64_t (*memoryEvent)(MemoryEvent, MemoryKind, uint32_t error, const uint64_t (&numbers)[4]);
 };
 
 } // namespace gpuinst

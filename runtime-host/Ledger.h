@@ -2,6 +2,7 @@
 // to leave out, and all that is known to be missing.
 #pragma once
 
+#include "runtime-host/Allocations.h"
 #include "runtime-host/EventPipeline.h"
 #include "runtime-host/ProfileBuilder.h"
 #include "runtime-host/Stacks.h"
@@ -38,6 +39,7 @@ public:
   Stacks stacks;
   Timelines timelines;
   TraceWriter trace;
+  Allocations allocations{trace};
   EventPipeline events{trace};
   std::map<int, std::string> devices;
   std::set<std::string> losses;       ///< Each makes the profile incomplete.

@@ -1,6 +1,5 @@
 #include "runtime-host/ProfileBuilder.h"
 
-#include "report/Loads.h"
 #include "runtime-host/FrameTree.h"
 #include "runtime-host/Patterns.h"
 
@@ -298,27 +297,6 @@ Shape unpackShape(uint64_t grid, uint64_t block, uint64_t launches) {
           {bits(block, 0, 12), bits(block, 12, 12), bits(block, 24, 8)},
           bits(block, 32, 32),
           launches};
-}
-
-void eraseTimes(Profile &profile) {
-  auto erase = [](std::vector<Frame> &frames) {
-    for (Frame &frame : frames) {
-      frame.cycles.reset();
-      if (frame.kind == "region")
-        frame.histogram.clear();
-    }
-  };
-  profile.hostLaunches.clear();
-  for (Kernel &kernel : profile.kernels) {
-    forgetTimes(kernel);
-    erase(kernel.frames);
-    erase(kernel.regions);
-    for (Caller &caller : kernel.callers)
-      erase(caller.frames);
-    kernel.hookCycles.reset();
-    if (kernel.timeline)
-      kernel.timeline = Timeline{{kernel.timeline->usage.launches, kernel.timeline->usage.warps}};
-  }
 }
 
 std::string demangle(const std::string &name) {

@@ -21,9 +21,6 @@ Profile buildProfile(std::span<const ModuleCounts> modules, const Footprints &fo
 /// From the words of a ShapeSlot.
 Shape unpackShape(uint64_t grid, uint64_t block, uint64_t launches = 1);
 
-/// The simulator's clocks mean nothing.
-void eraseTimes(Profile &profile);
-
 /// Leaves a name that is not mangled as it is.
 std::string demangle(const std::string &name);
 

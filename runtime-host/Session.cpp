@@ -1,7 +1,9 @@
 #include "runtime-host/Session.h"
 
+#include "arrays/Analyser.h"
 #include "report/Comparisons.h"
 #include "report/ProfileJson.h"
+#include "report/Simulated.h"
 #include "report/TextReport.h"
 #include "runtime-host/LaunchCache.h"
 #include "runtime-host/Threads.h"
@@ -134,7 +136,7 @@ void Session::control(gpuinst_command command) {
       return;
     const std::set<std::string> gaps = process->collector.drain();
     if (command == GPUINST_FLUSH) {
-      save(profile(gaps));
+      save(analysed(profile(gaps)));
       return;
     }
     process->wasControlled = true;
@@ -151,6 +153,10 @@ void Session::control(gpuinst_command command) {
 
 void Session::tap(trace::TapFunction *function, void *reader) {
   guarded([&] { process->ledger.trace.tap(function, reader); });
+}
+
+void Session::withAllocations(const std::function<void(Allocations &)> &action) {
+  guarded([&] { action(process->ledger.allocations); });
 }
 
 void Session::forked() {
@@ -211,6 +217,24 @@ Profile Session::profile(std::set<std::string> gaps, bool isFinal) const {
   return result;
 }
 
+/// From the file, since a listener would hold up the kernels.
+Profile Session::analysed(Profile profile) const {
+  const std::string path = process->ledger.trace.path();
+  if (!settings.analysesTrace || path.empty())
+    return profile;
+  try {
+    Analyser analyser;
+    trace::read(path, analyser);
+    profile.trace = analyser.take();
+    if (profile.simulated)
+      eraseTimes(profile);
+  } catch (const std::runtime_error &error) {
+    profile.complete = false;
+    profile.notes.push_back(fmt::format("The trace was not analysed: {}.", error.what()));
+  }
+  return profile;
+}
+
 bool Session::save(const Profile &profile) {
   try {
     saveProfile(profile, settings.profilePath(isForked));
@@ -233,7 +257,7 @@ void Session::finishIfDrained() {
   if (!isExiting || !images.empty())
     return;
   if (!isForked || process->hasLaunched) {
-    const Profile result = profile({}, true);
+    const Profile result = analysed(profile({}, true));
     const bool isSaved = save(result);
     std::fputs(renderSummary(result, TextOptions::forDescriptor(STDERR_FILENO)).c_str(), stderr);
     if (isSaved)

@@ -34,6 +34,8 @@ public:
   void control(gpuinst_command command);
   void tap(trace::TapFunction *function, void *reader);
 
+  void withAllocations(const std::function<void(Allocations &)> &action);
+
   /// The process is exiting: writes the profile once the last image has been drained.
   void exiting();
 
@@ -61,6 +63,7 @@ private:
   void repeat(Settings::Seconds pause, const std::function<void()> &action);
   void saveSnapshot();
   Profile profile(std::set<std::string> gaps, bool isFinal = false) const;
+  Profile analysed(Profile profile) const;
   bool save(const Profile &profile);
   void finishIfDrained();
   void guarded(const std::function<void()> &action);

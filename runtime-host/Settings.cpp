@@ -110,7 +110,8 @@ Settings::Settings()
       bufferBytes(bytes("GPUINST_BUFFER_SIZE")),
       traceLimit(bytes("GPUINST_TRACE_LIMIT").value_or(uint64_t{16} << 30)),
       tracedKernels(setting("GPUINST_TRACE_KERNELS", "an extended regular expression", pattern)),
-      tracedLaunches(range("GPUINST_TRACE_LAUNCHES")), tracedBlocks(range("GPUINST_TRACE_BLOCKS")) {
+      tracedLaunches(range("GPUINST_TRACE_LAUNCHES")), tracedBlocks(range("GPUINST_TRACE_BLOCKS")),
+      analysesTrace(setting("GPUINST_ANALYSES", "0 or 1", parse<unsigned>) != 0U) {
   std::error_code removed;
   directory = std::filesystem::current_path(removed);
 }

@@ -40,6 +40,7 @@ struct Settings {
   uint64_t traceLimit;                  ///< GPUINST_TRACE_LIMIT
   std::optional<regex_t> tracedKernels; ///< GPUINST_TRACE_KERNELS
   Range tracedLaunches, tracedBlocks;   ///< GPUINST_TRACE_LAUNCHES and GPUINST_TRACE_BLOCKS
+  bool analysesTrace;                   ///< GPUINST_ANALYSES
 };
 
 /// Prints one line on stderr.

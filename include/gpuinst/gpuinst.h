@@ -1,8 +1,9 @@
 /* Lets a program choose what gpuinst records and when it saves. For C and C++, with nothing to
  * link. In a program that is not instrumented, these functions do nothing.
  *
- * Each first waits for the work queued on all devices, for at most GPUINST_TIMEOUT seconds. So like
- * cudaDeviceSynchronize, none may be called while a stream is being captured. */
+ * Flushing, resetting, starting and stopping first wait for the work queued on all devices, for at
+ * most GPUINST_TIMEOUT seconds. So like cudaDeviceSynchronize, none of them may be called while a
+ * stream is being captured. */
 #ifndef GPUINST_GPUINST_H
 #define GPUINST_GPUINST_H
 
@@ -34,17 +35,43 @@ gpuinst_leave_scope(const char *const *) {}
 
 enum gpuinst_command { GPUINST_FLUSH, GPUINST_RESET, GPUINST_START, GPUINST_STOP };
 
-static inline void gpuinst_control(enum gpuinst_command command) {
+/* Stores the runtime's function of that name, if the runtime is loaded. It then stays loaded. */
+static inline void gpuinst_find(const char *name, void *function) {
   void *runtime = dlopen("libgpuinst-rt.so", RTLD_LAZY | RTLD_NOLOAD);
-  if (runtime) {
-    void *symbol = dlsym(runtime, "gpuinstControl");
-    void (*control)(enum gpuinst_command);
-    memcpy((void *)&control, (const void *)&symbol, sizeof control);
-    if (control)
-      control(command);
+  void *symbol = runtime ? dlsym(runtime, name) : NULL;
+  memcpy(function, (const void *)&symbol, sizeof symbol);
+  if (runtime)
     dlclose(runtime);
-  }
 }
+
+static inline void gpuinst_control(enum gpuinst_command command) {
+  void (*control)(enum gpuinst_command);
+  gpuinst_find("gpuinstControl", (void *)&control);
+  if (control)
+    control(command);
+}
+
+/* Gives a name and a shape, outermost extent first, to memory for policy `trace`. It may be a whole
+ * allocation, a part of one, or memory that a library allocated. This holds for later launches,
+ * until the memory is freed or named again. */
+static inline void gpuinst_name_array(const void *address, const char *name, size_t element_bytes,
+                                      size_t dimensions, const size_t *extents) {
+  void (*give)(const void *, const char *, size_t, size_t, const size_t *);
+  gpuinst_find("gpuinstNameArray", (void *)&give);
+  if (give)
+    give(address, name, element_bytes, dimensions, extents);
+}
+
+#ifdef __cplusplus
+namespace gpuinst {
+/* The same, as in name_array(matrix, "weights", rows, columns). */
+template <class Element, class... Extents>
+void name_array(const Element *address, const char *name, Extents... extents) {
+  const size_t shape[] = {static_cast<size_t>(extents)...};
+  gpuinst_name_array(address, name, sizeof(Element), sizeof...(extents), shape);
+}
+} // namespace gpuinst
+#endif
 /* NOLINTEND(readability-identifier-naming,modernize-*) */
 
 /* Writes the profile as it stands. Recording goes on, and the file is written again at exit. */

@@ -7,6 +7,7 @@
 
 #include "pass/Compilation.h"
 #include "pass/Settings.h"
+#include "pass/host/Allocations.h"
 #include "runtime-host/Interface.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -184,7 +185,18 @@ PreservedAnalyses HostPass::run(Module &module, ModuleAnalysisManager &) {
     return PreservedAnalyses::none(); // The linker has reported the error.
   describeUnit(module, kernels);
   // Constructors of one priority run in the order of the list, where CUDA's already is.
-  appendToGlobalCtors(module, internalized(module, "__gpuinst_constructor"), 65535);
+  Function *constructor = internalized(module, "__gpuinst_constructor");
+  appendToGlobalCtors(module, constructor, 65535);
+
+  Function *announce = internalized(module, "__gpuinst_memory_event");
+  if (isChosen(Policy::Trace))
+    announceAllocations(*announce, *constructor);
+  else
+    announce->eraseFromParent();
+  if (compilation().keptDebugInfo == Compilation::DebugInfo::None)
+    StripDebugInfo(module);
+  else if (compilation().keptDebugInfo == Compilation::DebugInfo::Lines)
+    stripNonLineTableDebugInfo(module);
 
   // A CPU stack then ends at the line of the launch, also where the stub is inlined.
   if (isChosen(Policy::Calls))

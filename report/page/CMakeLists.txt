@@ -8,7 +8,7 @@ foreach(module array collection color format interpolate time time-format scale 
 endforeach()
 file(GLOB views CONFIGURE_DEPENDS web/views/*.js)
 set(web ${CMAKE_CURRENT_SOURCE_DIR}/web)
-set(scripts ${web}/elements.js ${web}/table.js ${web}/charts.js ${web}/lanes.js ${views} ${web}/main.js)
+set(scripts ${web}/elements.js ${web}/table.js ${web}/charts.js ${web}/heat.js ${web}/lanes.js ${views} ${web}/main.js)
 
 set(bundles ${CMAKE_CURRENT_BINARY_DIR}/libraries.js ${CMAKE_CURRENT_BINARY_DIR}/scripts.js)
 add_custom_command(

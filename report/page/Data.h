@@ -36,6 +36,8 @@ void appendCosts(Json &row, const Kernel &kernel, const Figures &figures);
 /// A kernel is referred to by its index in `ranked`.
 Json findingsData(const Profile &profile, std::span<const RankedKernel> ranked, Sources &sources);
 Json flamesData(const Profile &profile);
+/// Null without a trace.
+Json traceData(const Profile &profile, Sources &sources);
 Json rooflinesData(std::span<const RankedKernel> ranked);
 
 // Each adds its key to a kernel's data, if there is something to show.

@@ -57,6 +57,7 @@ std::string renderPage(const Profile &profile) {
   data["files"] = listings.files();
   data["flames"] = flamesData(profile);
   data["rooflines"] = rooflinesData(ranked);
+  data["trace"] = traceData(profile, sources);
   data["disturbance"] = disturbanceTable(ranked);
   data["nvcc"] = nvccTable(ranked);
   data["balance"] = balanceTable(ranked, profile.ranks);

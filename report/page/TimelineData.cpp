@@ -1,6 +1,5 @@
 // The page's data from policy `timeline`: the launches whose SMs were kept, and the roofline.
 #include "report/Derived.h"
-#include "report/TimeTables.h"
 #include "report/Wording.h"
 #include "report/page/Data.h"
 
@@ -27,8 +26,8 @@ Json launchData(const TimedLaunch &launch, std::string_view remark) {
       {"facts", fmt::format("<<<({}), ({})>>> took {}, at an occupancy of {}. SMs were idle for "
                             "{} of their time, and the tail is {} of the launch.",
                             fmt::join(launch.grid, ", "), fmt::join(launch.block, ", "),
-                            duration(usage.time), shareCell(usage.occupancy()),
-                            shareCell(usage.idleShare()), shareCell(usage.tailShare()))},
+                            duration(usage.time), percent(usage.occupancy()),
+                            percent(usage.idleShare()), percent(usage.tailShare()))},
       {"time", usage.time},
       {"smCount", usage.smTime / usage.time},
       {"sms", std::move(sms)},

@@ -82,3 +82,11 @@ extern "C" [[gnu::noinline]] void __gpuinst_before_call(Call call, const void *a
   if (const EntryPoints *points = runtime())
     points->beforeCall(&__gpuinst_image, call, argument, form, queue, isPerThread);
 }
+
+extern "C" [[gnu::noinline]] uint64_t __gpuinst_memory_event(MemoryEvent event, MemoryKind kind,
+                                                             uint32_t error, uint64_t first,
+                                                             uint64_t second, uint64_t third,
+                                                             uint64_t fourth) {
+  const EntryPoints *points = runtime();
+  return points ? points->memoryEvent(event, kind, error, {first, second, third, fourth}) : 0;
+}

@@ -31,6 +31,12 @@ struct ReportOptions {
 };
 int printReport(const ReportOptions &options);
 
+struct TraceOptions {
+  std::string trace, format = "text", output;
+  std::optional<uint64_t> launch;
+};
+int printTrace(const TraceOptions &options);
+
 struct DiffOptions {
   std::string before, after;
   std::optional<double> failAbovePercent;

@@ -101,6 +101,22 @@ CLI::App *addReport(CLI::App &app, ReportOptions &options) {
   return command;
 }
 
+CLI::App *addTrace(CLI::App &app, TraceOptions &options) {
+  CLI::App *command = app.add_subcommand("trace", "Summarise or export a memory trace");
+  command->add_option("trace", options.trace, "The .trace file")->type_name("FILE")->required();
+  command->add_option("-o,--output", options.output, "Write to a file")->type_name("FILE");
+  command->add_option("--format", options.format, "Default: text")
+      ->check(CLI::IsMember({"text", "csv", "cuda-mav"}));
+  command->add_option("--launch", options.launch, "Export only this launch, counted from 0")
+      ->check(CLI::NonNegativeNumber.description(""))
+      ->type_name("N");
+  command->parse_complete_callback([&options] {
+    if (options.launch && options.format == "text")
+      throw CLI::ValidationError("--launch needs --format csv or cuda-mav");
+  });
+  return command;
+}
+
 CLI::App *addDiff(CLI::App &app, DiffOptions &options) {
   CLI::App *command = app.add_subcommand("diff", "Show what changed between two profiles");
   command->add_option("old", options.before, "The profile before")->type_name("FILE")->required();
@@ -140,11 +156,12 @@ int dispatch(Command arguments) {
   RunOptions runOptions;
   BuildOptions buildOptions;
   ReportOptions reportOptions;
+  TraceOptions traceOptions;
   DiffOptions diffOptions;
   MergeOptions mergeOptions;
   const CLI::App *run = addRun(app, runOptions), *build = addBuild(app, buildOptions),
                  *report = addReport(app, reportOptions), *diff = addDiff(app, diffOptions),
-                 *merge = addMerge(app, mergeOptions);
+                 *merge = addMerge(app, mergeOptions), *trace = addTrace(app, traceOptions);
 
   const std::string name = arguments.empty() ? "" : arguments.front();
   if (name == run->get_name()) {
@@ -171,6 +188,8 @@ int dispatch(Command arguments) {
     return buildProgram(buildOptions);
   if (*report)
     return printReport(reportOptions);
+  if (*trace)
+    return printTrace(traceOptions);
   if (*diff)
     return printDiff(diffOptions);
   if (*merge)

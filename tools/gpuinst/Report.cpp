@@ -1,4 +1,7 @@
-// The commands that read profiles.
+// The commands that read profiles and traces.
+#include "arrays/Analyser.h"
+#include "arrays/Exports.h"
+#include "report/ArrayTables.h"
 #include "report/Csv.h"
 #include "report/Diff.h"
 #include "report/Files.h"
@@ -7,8 +10,11 @@
 #include "report/Perfetto.h"
 #include "report/ProfileJson.h"
 #include "report/TextReport.h"
+#include "report/Wording.h"
 #include "report/page/Page.h"
 #include "tools/gpuinst/Commands.h"
+
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <system_error>
@@ -27,6 +33,23 @@ void requireDistinct(const std::string &input, const std::string &output) {
     throw std::runtime_error("the output would overwrite the input " + input);
 }
 
+TextOptions layoutFor(const std::string &output) {
+  return output.empty() ? TextOptions::forDescriptor(STDOUT_FILENO) : TextOptions();
+}
+
+std::string summarise(const TraceOptions &options) {
+  Analyser analyser;
+  const trace::Summary summary = trace::read(options.trace, analyser);
+  TextPage page(layoutFor(options.output));
+  page.paragraph(fmt::format("Launches: {}. Requests: {}. Accesses by threads: {}.",
+                             summary.launches, summary.requests, summary.threadAccesses),
+                 Style::Heading);
+  for (const std::string &note : summary.notes)
+    page.paragraph(note, Style::Warning);
+  describeArrays(analyser.take(), SIZE_MAX, page);
+  return page.take();
+}
+
 std::string render(const Profile &profile, const ReportOptions &options) {
   if (options.format == "csv")
     return renderCsv(profile, options.rowKind, options.columns);
@@ -36,8 +59,7 @@ std::string render(const Profile &profile, const ReportOptions &options) {
     return renderFolded(profile, options.weight);
   if (options.format == "perfetto")
     return renderPerfetto(profile);
-  const TextOptions layout =
-      options.output.empty() ? TextOptions::forDescriptor(STDOUT_FILENO) : TextOptions();
+  const TextOptions layout = layoutFor(options.output);
   return options.full ? renderFullReport(profile, layout) : renderSummary(profile, layout);
 }
 
@@ -52,6 +74,22 @@ int printReport(const ReportOptions &options) {
     print(text);
   else
     writeFile(options.output, text);
+  return statusDone;
+}
+
+int printTrace(const TraceOptions &options) {
+  requireDistinct(options.trace, options.output);
+  const auto produce = [&](const Sink &sink) {
+    if (options.format == "text")
+      return sink(summarise(options));
+    const auto write = options.format == "csv" ? exportCsv : exportCudaMav;
+    for (const std::string &note : write({options.trace, options.launch}, sink))
+      fmt::print(stderr, "gpuinst: {}\n", printable(note));
+  };
+  if (options.output.empty())
+    produce(print);
+  else
+    writeFile(options.output, produce);
   return statusDone;
 }
 

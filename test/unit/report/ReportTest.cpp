@@ -60,8 +60,10 @@ TEST_F(ProfileFile, KeepsEveryBitOfEveryMetric) {
   Profile profile = profileOf({line(1, {})});
   Figures &figures = profile.kernels[0].lines[0].figures;
   for (const MetricInfo &metric : metricTable)
-    if (metric.scope == Scope::Line)
+    if (metric.scope == Scope::Line) {
       figures[metric.metric] = UINT64_MAX - unsigned(metric.metric);
+      profile.kernels[0].policies.insert(metric.policy);
+    }
   saveProfile(profile, path);
   EXPECT_EQ(loadProfile(path).kernels[0].lines[0].figures, figures);
 }
