@@ -21,21 +21,24 @@ GPUINST_INLINE uint64_t enterFrame() {
 }
 
 /// A warp runs on past a barrier through arithmetic and clock readings, and waits when it comes to
-/// a load. The word counts launches or names a kernel, so it adds nothing, but ptxas keeps the
-/// load. A prefetch in its place made some kernels a hundred times slower.
+/// a branch or an access. This addition never happens, but ptxas cannot know that.
 GPUINST_INLINE uint64_t readClock(bool isAfterBarrier) {
-  const uint64_t word = isAfterBarrier ? loadHere(storage().block) : 0;
-  return cycles() | word >> 63;
+  if (isAfterBarrier)
+    atomicAddIf(storage().shardMask == UINT64_MAX, storage().block, 0);
+  return cycles();
 }
 
-GPUINST_INLINE void leaveFrame(uint64_t start, uint64_t *counter, bool isAfterBarrier) {
-  atomicAddIf(start != 0, counter, readClock(isAfterBarrier) - start);
+/// Returns the stay's cycles.
+GPUINST_INLINE uint64_t leaveFrame(uint64_t start, uint64_t *counter, bool isAfterBarrier) {
+  const uint64_t stay = readClock(isAfterBarrier) - start;
+  atomicAddIf(start != 0, counter, stay);
+  return stay;
 }
 
-GPUINST_INLINE void countTrips(uint32_t tripsAndOne, uint32_t firstCounter) {
+GPUINST_INLINE void countTrips(uint32_t tripsAndOne, uint64_t *counters) {
   const uint32_t bucket = bucketOf(tripsAndOne - 1);
   const Lanes alike = peers(activeLanes(), bucket);
-  atomicAddIf((tripsAndOne != 0) & !below(alike), shard() + firstCounter + bucket, size(alike));
+  atomicAddIf((tripsAndOne != 0) & !below(alike), counters + bucket, size(alike));
 }
 
 /// As bucketOf from 8 up, in a third of the instructions: a float starts with the same bits.
@@ -60,8 +63,8 @@ GPUINST_HOOK void __gpuinst_leave_frame(uint64_t start, uint64_t *counters, bool
   leaveFrame(start, counters, isAfterBarrier);
 }
 
-GPUINST_HOOK void __gpuinst_count_trips(uint32_t tripsAndOne, uint32_t firstCounter) {
-  countTrips(tripsAndOne, firstCounter);
+GPUINST_HOOK void __gpuinst_count_trips(uint32_t tripsAndOne, uint64_t *counters) {
+  countTrips(tripsAndOne, counters);
 }
 
 // By a whole warp, since much of a hook's cost is that its lanes part and rejoin.
@@ -72,21 +75,21 @@ GPUINST_HOOK void __gpuinst_calibrate(uint32_t firstCounter) {
     // The first round fetches the code.
 #pragma nounroll
     for (uint32_t round = 0; round < 2; ++round) {
-      const uint64_t start = enterFrame();
-      inner = cycles() - start;
-      const uint32_t before = cycles();
-      leaveFrame(enterFrame(), counters, false);
-      const uint32_t between = cycles();
-      countTrips(computedHere(1U), firstCounter);
-      trips = cycles() - between;
-      outer = between - before;
+      // From one entry to the next, no part of a hook can slip out of the time that it is given.
+      const uint64_t first = enterFrame();
+      inner = leaveFrame(first, counters, false);
+      const uint64_t second = enterFrame();
+      outer = second - first;
+      // No trips, in a form that can be worked out only after that reading.
+      countTrips(computedHere(1 + uint32_t(second >> 63)), counters);
+      trips = lowCycles() - uint32_t(second) - inner;
     }
     if (lane() != 0)
       return;
-    atomicAdd(counters + 1, 1);
-    atomicAdd(counters + 2, inner);
-    atomicAdd(counters + 3, outer);
-    atomicAdd(counters + 4, trips);
+    reduceAdd(counters + 1, 1);
+    reduceAdd(counters + 2, inner);
+    reduceAdd(counters + 3, outer);
+    reduceAdd(counters + 4, trips);
   });
 }
 

@@ -1,5 +1,6 @@
 // Hooks of policy `latency`: drawing the samples, and recording a load's time and strides.
 #include "runtime-device/Baseline.h"
+#include "runtime-device/Grid.h"
 #include "runtime-device/Storage.h"
 
 #include <gpuinst/Buckets.h>
@@ -7,20 +8,17 @@
 using namespace gpuinst;
 using namespace gpuinst::device;
 
-GPUINST_INLINE static uint32_t warpsPerBlock() {
-  return uint32_t(blockSize().x * blockSize().y * blockSize().z + 31) / 32;
-}
+GPUINST_INLINE static uint32_t warpsPerBlock() { return warpsOf(volume(blockSize())); }
 
 GPUINST_HOOK uint32_t __gpuinst_first_ticket(bool isKernel) {
-  const Triple thread = threadIndex(), block = blockIndex(), size = blockSize(), grid = gridSize();
-  const uint32_t warp = uint32_t((thread.z * size.y + thread.y) * size.x + thread.x) / 32;
+  const uint32_t warp = linearIndex(threadIndex(), blockSize()) / 32;
   // The clock tells one call of a function from the next.
-  return ((block.z * grid.y + block.y) * grid.x + block.x) * warpsPerBlock() + warp +
+  return linearIndex(blockIndex(), gridSize()) * warpsPerBlock() + warp +
          (isKernel ? 0 : shuffle(activeLanes(), lowCycles(), highestBit(activeLanes())));
 }
 
 GPUINST_HOOK uint32_t __gpuinst_launch_limit(uint32_t limit) {
-  const uint32_t warps = uint32_t(gridSize().x * gridSize().y * gridSize().z) * warpsPerBlock();
+  const uint32_t warps = uint32_t(volume(gridSize())) * warpsPerBlock();
   return limit >> __builtin_elementwise_min(highestBit(warps / 1024 | 1), 4U);
 }
 

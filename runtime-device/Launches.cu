@@ -1,4 +1,5 @@
 // Hooks that record launches, and that tell a called function which kernel it works for.
+#include "runtime-device/Grid.h"
 #include "runtime-device/Storage.h"
 
 using namespace gpuinst;
@@ -9,17 +10,12 @@ constexpr uint32_t runningGrids = 4096;
 /// Per grid id: that id << 32 | the kernel's. Under -fgpu-rdc all modules share it.
 extern "C" __attribute__((device, weak)) uint64_t __gpuinst_running[runningGrids] = {};
 
-GPUINST_INLINE static uint64_t gridBlocks() {
-  return gridSize().x * uint32_t(gridSize().y * gridSize().z);
-}
-
 GPUINST_INLINE static void recordLaunch(uint32_t table, uint32_t firstCounter) {
-  const Triple block = blockSize();
-  const uint64_t blocks = gridBlocks();
-  const uint32_t threads = block.x * block.y * block.z;
+  const uint64_t blocks = volume(gridSize());
+  const uint32_t threads = volume(blockSize());
   uint64_t *words = storage().block;
   uint64_t *entries = words + __gpuinst_layout.tableWords + firstCounter;
-  reduceAdd(entries, blocks * ((threads + 31) / 32));
+  reduceAdd(entries, blocks * warpsOf(threads));
   reduceAdd(entries + 1, blocks * threads);
 
   auto *launches = reinterpret_cast<LaunchTable *>(words + table);
@@ -51,7 +47,7 @@ GPUINST_HOOK bool __gpuinst_has_whole_rows() {
   return blockSize().x % 32 == 0 || uint32_t(blockSize().y | blockSize().z) == 1;
 }
 
-GPUINST_HOOK uint64_t __gpuinst_further_blocks() { return gridBlocks() - 1; }
+GPUINST_HOOK uint64_t __gpuinst_further_blocks() { return volume(gridSize()) - 1; }
 
 GPUINST_HOOK void __gpuinst_announce(uint32_t kernelId) {
   const uint32_t grid = gridId();

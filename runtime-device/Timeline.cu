@@ -4,6 +4,7 @@
 // One write per warp would slow a kernel of short warps by a seventh. So in the middle of a large
 // grid, where they decide neither the start nor the end of any SM, short warps are sampled.
 #include "runtime-device/Channel.h"
+#include "runtime-device/Grid.h"
 
 #include <gpuinst/Buckets.h>
 
@@ -12,8 +13,10 @@ using namespace gpuinst::device;
 
 namespace {
 
-/// About two waves at each end of the grid are timed in full.
-constexpr uint32_t endWarps = 16384, mostResidentWarps = 64;
+/// About two waves at the grid's end are timed in full, and one at its start.
+constexpr uint32_t lastWarps = 16384, mostResidentWarps = 64;
+/// A kernel's launches keep a record of each timed warp until there are so many.
+constexpr uint32_t recordQuota = 16384;
 constexpr uint32_t sampleBits = 7, longWarpNs = 16384;
 constexpr uint32_t chosenBit = 1U << 31;
 constexpr uint32_t headWords = (sizeof(MessageHeader) + sizeof(LaunchMessage)) / 8;
@@ -39,23 +42,32 @@ GPUINST_INLINE void publish(uint64_t entry) {
 
 struct Grid {
   uint64_t allBlocks;
-  uint32_t blocks, block, threads, endBlocks; ///< Modulo 2^32.
+  uint32_t blocks, block, threads, firstBlocks; ///< Modulo 2^32.
 
-  GPUINST_INLINE uint32_t warps() const { return (threads + 31) / 32; }
+  GPUINST_INLINE uint32_t warps() const { return warpsOf(threads); }
   GPUINST_INLINE bool isAtEnd() const {
-    return (block < endBlocks) | (blocks - block <= endBlocks);
+    return (block < firstBlocks) | (blocks - block <= 2 * firstBlocks);
+  }
+  /// Only the first wave can end before the launch's directory entry is there.
+  GPUINST_INLINE bool mayBeEarly() const {
+    return (block < 2 * firstBlocks) & (block * warps() < smCount() * mostResidentWarps);
+  }
+  /// L2 takes the atomics of one line in turn, so in a large grid each SM has a line of its own.
+  GPUINST_INLINE uint32_t smSpacing() const {
+    return blocks > firstBlocks ? 128 / sizeof(SmRecord) : 1;
   }
   GPUINST_INLINE uint32_t blocksAtEnds() const {
-    return blocks < 2 * endBlocks ? blocks : 2 * endBlocks;
+    return blocks < 3 * firstBlocks ? blocks : 3 * firstBlocks;
   }
 };
 
+/// Each step reads it anew, and so keeps few values. Where any part of a kernel comes near the
+/// register cap, ptxas makes all of it slower.
 GPUINST_INLINE Grid thisGrid() {
-  const Triple grid = gridSizeAgain(), at = blockIndexAgain(), block = blockSizeAgain();
-  const uint32_t threads = block.x * block.y * block.z;
-  return {grid.x * grid.y * grid.z, uint32_t(grid.x * grid.y * grid.z),
-          uint32_t(at.x + grid.x * (at.y + grid.y * at.z)), threads,
-          endWarps * 16 >> highestBit((threads - 1) | 31)};
+  const Triple grid = gridSizeAgain(), at = blockIndexAgain();
+  const uint32_t threads = volume(blockSizeAgain());
+  return {volume(grid), uint32_t(volume(grid)), linearIndex(at, grid), threads,
+          lastWarps * 8 >> highestBit((threads - 1) | 31)};
 }
 
 GPUINST_INLINE uint64_t *quotaOf(uint32_t kernelId) {
@@ -68,54 +80,63 @@ GPUINST_INLINE void describeLaunch(LaunchMessage &message, uint32_t records, boo
   storeFresh(&message.grid, packedGrid());
   storeFresh(&message.block, packedBlock());
   storeFresh(&message.opened, nanoseconds());
-  message.endBlocks = grid.endBlocks;
+  message.firstBlocks = grid.firstBlocks;
   message.warpRecords = records;
-  storeFresh(&message.sms, smCount());
+  message.sms = smCount();
+  message.smSpacing = grid.smSpacing();
   storeFresh(&message.endThreads, (timesAll ? grid.allBlocks : grid.blocksAtEnds()) * grid.threads);
 }
 
-// Each step keeps few values, since the most registers that any part of a kernel needs decide how
-// ptxas schedules all of it.
 GPUINST_INLINE void openMessage(uint32_t kernelId, bool timesAll) {
   const uint32_t now = nanoseconds();
   publish(0);
-  uint32_t records = 0;
-  if (loadFresh(quotaOf(kernelId)) < endWarps)
-    if (const Grid grid = thisGrid(); grid.allBlocks == grid.blocks)
-      records = grid.blocksAtEnds() * grid.warps();
+  // With no branch, this load and the reservation's travel together. The first wave waits for them.
+  const bool hasQuota = loadFresh(quotaOf(kernelId)) < recordQuota;
+  const Grid grid = thisGrid();
+  const uint32_t records =
+      (hasQuota & (grid.allBlocks == grid.blocks)) * grid.blocksAtEnds() * grid.warps();
   const uint32_t offset = reserveMessage(
-      headWords + smCount() * (sizeof(SmRecord) / 8) + (records + 1) / 2 * 4, kernelId);
+      headWords + smCount() * grid.smSpacing() * (sizeof(SmRecord) / 8) + (records + 1) / 2 * 4,
+      kernelId);
   publish(uint64_t(now) << 32 | tag() |
           (offset == noRoom ? droppedBit : (records ? recordsBit : 0) | offset / 4));
   if (offset == noRoom)
     return;
   describeLaunch(*reinterpret_cast<LaunchMessage *>(channel() + ringWord + offset + 1), records,
                  timesAll);
-  atomicAdd(quotaOf(kernelId), records);
+  reduceAdd(quotaOf(kernelId), records);
 }
 
-/// The lower half of the launch's directory entry. Only the first wave can get here before it.
-GPUINST_INLINE uint32_t findEntry(uint32_t start, bool mayBeEarly) {
+GPUINST_INLINE uint64_t readEntry() { return loadFresh(directoryEntry(smId() % directoryCopies)); }
+
+/// Whether an entry that was read `age` after the warp's start is this launch's.
+GPUINST_INLINE bool isCurrent(uint64_t entry, uint32_t start, uint32_t age, bool mayBeEarly) {
+  const bool isFresh = uint32_t(entry >> 32) + freshNs - start < 2 * withdrawnNs;
+  return ((uint32_t(entry) & -validBit) == tag()) & (!mayBeEarly | isFresh | (age >= withdrawnNs));
+}
+
+/// The lower half of the launch's entry.
+GPUINST_INLINE uint32_t awaitEntry(uint32_t start) {
 #pragma nounroll
-  for (uint32_t tries = mayBeEarly ? mostTries : 1; tries > 0; --tries) {
+  for (uint32_t tries = mostTries; tries > 0; --tries) {
     const uint32_t age = nanoseconds() - start;
-    const uint64_t entry = loadFresh(directoryEntry(smId() % directoryCopies));
-    const bool isFresh = uint32_t(entry >> 32) + freshNs - start < 2 * withdrawnNs;
-    if (((uint32_t(entry) & -validBit) == tag()) & (!mayBeEarly | isFresh | (age >= withdrawnNs)))
+    if (const uint64_t entry = readEntry(); isCurrent(entry, start, age, true))
       return entry;
   }
   return droppedBit;
 }
 
-GPUINST_INLINE void recordWarp(WarpRecord *records, const Grid &grid, uint64_t start,
-                               uint64_t duration) {
-  const Triple at = threadIndexAgain(), size = blockSizeAgain();
-  const uint32_t warp = uint32_t(at.x + size.x * (at.y + size.y * at.z)) / 32;
+GPUINST_INLINE void recordWarp(SmRecord *sms, uint64_t start, uint64_t duration) {
+  const Grid grid = thisGrid();
+  if (!grid.isAtEnd())
+    return;
+  auto *records = reinterpret_cast<WarpRecord *>(sms + smCount() * grid.smSpacing());
+  const uint32_t warp = linearIndex(threadIndexAgain(), blockSizeAgain()) / 32;
   const uint32_t block =
-      grid.block < grid.endBlocks ? grid.block : grid.blocksAtEnds() - (grid.blocks - grid.block);
+      grid.block < grid.firstBlocks ? grid.block : grid.blocksAtEnds() - (grid.blocks - grid.block);
   WarpRecord &record = records[block * grid.warps() + warp];
   *inGlobal(&record.start) = start;
-  atomicMax(&record.durationAndSm, duration << 16 | smId());
+  reduceMax(&record.durationAndSm, duration << 16 | smId());
 }
 
 GPUINST_INLINE bool isSampled(uint32_t block) {
@@ -124,11 +145,9 @@ GPUINST_INLINE bool isSampled(uint32_t block) {
 
 /// True for each block that is sampled or at an end, and a few more. Every warp pays for this test.
 GPUINST_INLINE bool mayBeChosen() {
-  const Triple grid = gridSize(), at = blockIndex();
-  const uint32_t block = at.x + grid.x * (at.y + grid.y * at.z),
-                 after = grid.x * grid.y * grid.z - block;
+  const uint32_t block = linearIndex(blockIndex(), gridSize()), after = volume(gridSize()) - block;
   const bool isNearEnd =
-      (block < after ? block : after) * uint32_t(blockSize().x * blockSize().y) <= endWarps * 32;
+      (block < after ? block : after) * uint32_t(blockSize().x * blockSize().y) <= lastWarps * 32;
   return isSampled(block) | isNearEnd;
 }
 
@@ -154,16 +173,22 @@ GPUINST_HOOK void __gpuinst_end_warp(uint32_t ticks, uint32_t firstCounter, bool
   ticks = uint32_t(end) - ticks;
   if (__builtin_expect(ticks < longWarpNs >> tickBits, true))
     return;
+  if (!channel())
+    return;
+  // The arithmetic below passes the time of this load.
+  const uint64_t firstRead = readEntry();
   const uint64_t duration = uint64_t(ticks & ~chosenBit) << tickBits,
                  start = (end << tickBits) - duration;
   const Grid grid = thisGrid();
   const bool isAwaited = timesAll | grid.isAtEnd(), isSure = isAwaited | (duration >= longWarpNs);
   const Lanes lanes = activeLanes();
-  if (!(isSure | isSampled(grid.block)) || below(lanes) || !channel())
+  const uint32_t rank = size(below(lanes));
+  if (!(isSure | isSampled(grid.block)) | (rank > 1))
     return;
-  const uint32_t entry =
-      findEntry(start, grid.block < grid.endBlocks &&
-                           grid.block * grid.warps() < smCount() * mostResidentWarps);
+  const bool mayBeEarly = grid.mayBeEarly();
+  const uint32_t entry = isCurrent(firstRead, start, duration, mayBeEarly) ? firstRead
+                         : mayBeEarly                                      ? awaitEntry(start)
+                                                                           : droppedBit;
   if (entry & droppedBit)
     return;
   uint64_t *words = channel() + ringWord + (entry & offsetMask) * 4;
@@ -173,14 +198,18 @@ GPUINST_HOOK void __gpuinst_end_warp(uint32_t ticks, uint32_t firstCounter, bool
 
   const uint32_t weight = isSure ? 1 : 1 << sampleBits;
   if (lane() == 0)
-    atomicAdd(shard() + firstCounter + bucketOf(duration), weight);
+    reduceAdd(shard() + firstCounter + bucketOf(duration), weight);
   auto *sms = reinterpret_cast<SmRecord *>(words + headWords);
-  if (entry & recordsBit && grid.isAtEnd())
-    recordWarp(reinterpret_cast<WarpRecord *>(sms + smCount()), grid, start, duration);
-  SmRecord &sm = sms[smId()];
-  atomicMax(&sm.invertedStart, ~start);
-  atomicMax(&sm.end, nanoseconds());
-  atomicAdd(&sm.threadTime, duration * (weight * size(lanes)));
-  if (isAwaited)
-    atomicAdd(&sm.endThreads, size(lanes));
+  if (entry & recordsBit)
+    recordWarp(sms, start, duration);
+  // Two lanes take two of the SM's four words each, which makes two requests of them.
+  SmRecord &sm = sms[smId() * thisGrid().smSpacing()];
+  auto report = [&](bool isSecond) {
+    const uint64_t now = nanoseconds(), threadTime = duration * (weight * size(lanes));
+    reduceMax(&sm.invertedStart + isSecond, isSecond ? now : ~start);
+    reduceAdd(&sm.threadTime + isSecond, isSecond ? isAwaited * size(lanes) : threadTime);
+  };
+  report(rank);
+  if (size(lanes) == 1)
+    report(true);
 }

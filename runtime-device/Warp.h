@@ -154,10 +154,6 @@ GPUINST_INLINE uint64_t atomicAdd(uint64_t *word, uint64_t amount) {
   return __scoped_atomic_fetch_add(inGlobal(word), amount, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
 }
 
-GPUINST_INLINE void atomicMax(uint64_t *word, uint64_t value) {
-  __scoped_atomic_fetch_max(inGlobal(word), value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
-}
-
 // These hide their branch from LLVM, and so can stand in the middle of a block. Across a branch
 // that it sees, the code generator moves the program's arithmetic and fuses it differently.
 #define GPUINST_IF(statements)                                                                     \
@@ -185,11 +181,8 @@ GPUINST_INLINE void reduceAdd(uint64_t *word, uint64_t amount) {
   asm volatile("red.global.add.u64 [%0], %1;" : : "l"(inGlobal(word)), "l"(amount));
 }
 
-/// Through L1, at this point of the code.
-GPUINST_INLINE uint64_t loadHere(uint64_t *word) {
-  uint64_t value;
-  asm volatile("ld.global.u64 %0, [%1];" : "=l"(value) : "l"(word));
-  return value;
+GPUINST_INLINE void reduceMax(uint64_t *word, uint64_t value) {
+  asm volatile("red.global.max.u64 [%0], %1;" : : "l"(inGlobal(word)), "l"(value));
 }
 
 /// For what the host does not change while a kernel depends on it. Equal loads are merged.

@@ -28,6 +28,13 @@ struct Opened {
   uint64_t warpsPerBlock() const { return (threadsPerBlock() + 31) / 32; }
   bool isSampled() const { return launch.endThreads != blocks() * threadsPerBlock(); }
 
+  SmRecord takeSm() {
+    const auto record = rest.take<SmRecord>();
+    for (uint32_t unused = 1; unused < launch.smSpacing; ++unused)
+      rest.take<SmRecord>();
+    return record;
+  }
+
   MessageHeader header;
   LaunchMessage launch;
   Shape shape;
@@ -42,7 +49,7 @@ uint64_t readSms(Opened &message, const Timelines::Device &device, TimedLaunch &
   launch.start = UINT64_MAX;
   launch.sms.reserve(device.sms);
   for (unsigned sm = 0; sm < message.launch.sms; ++sm) {
-    const auto record = message.rest.take<SmRecord>();
+    const auto record = message.takeSm();
     const uint64_t start = ~record.invertedStart;
     threads += record.endThreads;
     if (record.end < start)
@@ -80,7 +87,7 @@ void readWarps(Opened &message, TimedLaunch &launch) {
     const auto [start, packed] = message.rest.take<WarpRecord>();
     const uint64_t block = index / perBlock;
     if (start >= launch.start)
-      launch.warps.push_back({block < message.launch.endBlocks ? block : block + skipped,
+      launch.warps.push_back({block < message.launch.firstBlocks ? block : block + skipped,
                               index % perBlock, packed & 0xffff, start - launch.start,
                               packed >> 16});
   }
@@ -92,7 +99,7 @@ bool Timelines::isFinished(Message message, uint64_t wordsAfter) {
   Opened opened(message);
   uint64_t threads = 0;
   for (uint64_t sm = 0; sm < opened.launch.sms; ++sm)
-    threads += opened.rest.take<SmRecord>().endThreads;
+    threads += opened.takeSm().endThreads;
   return opened.launch.endThreads != 0 && threads >= opened.launch.endThreads &&
          (!opened.isSampled() || wordsAfter >= graceWords);
 }

@@ -55,8 +55,7 @@ void planCalls(Planning &planning) {
   if (isKernel(planning.structure.function))
     planCalibration(planning);
   planCounts(planning);
-  planFrameTimes(planning);
-  planTripHistograms(planning);
+  planTripHistograms(planning, planFrameTimes(planning));
 }
 
 } // namespace gpuinst

@@ -43,6 +43,8 @@ public:
     return std::move(steps);
   }
 
+  RunningFrames atEnds;
+
 private:
   unsigned startOf(const BasicBlock *block) const { return 2 * numbers.at(block); }
   unsigned endOf(const BasicBlock *block) const { return startOf(block) + 1; }
@@ -102,6 +104,8 @@ private:
     Instruction &end = *block.getTerminator();
     if (!isa<UnreachableInst>(end))
       moveTo(succ_empty(&block) ? Stack() : running.lookup(bundles.findLeader(endOf(&block))), end);
+    if (!current.empty())
+      atEnds[&block] = current.back();
   }
 
   void stop(Place frame, Instruction &before) {
@@ -148,8 +152,10 @@ private:
 
 } // namespace
 
-void planFrameTimes(Planning &planning) {
-  planBorders(planning, Timer(planning).plan(), Hook::EnterFrame, Hook::LeaveFrame);
+RunningFrames planFrameTimes(Planning &planning) {
+  Timer timer(planning);
+  planBorders(planning, timer.plan(), Hook::EnterFrame, Hook::LeaveFrame);
+  return std::move(timer.atEnds);
 }
 
 } // namespace gpuinst

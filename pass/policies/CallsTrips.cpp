@@ -2,11 +2,13 @@
 //
 // An entry whose trips are all in its block makes a fixed number, and needs no code. Otherwise a
 // register follows the loop's marks, and is counted where no further trip can come.
+#include "pass/Device.h"
 #include "pass/emit/Point.h"
 #include "pass/emit/Variables.h"
 #include "pass/policies/Timing.h"
 
 #include <gpuinst/Buckets.h>
+#include <llvm/Analysis/LoopInfo.h>
 
 using namespace llvm;
 
@@ -57,16 +59,17 @@ std::vector<Step> planLoop(Place frame, const LoopTrips &loop, Planning &plannin
   std::vector<Step> steps;
   for (BasicBlock *block : blocks) {
     BlockTrips trips = loop.lookup(block);
-    Step step{&planning.structure.hookPosition(*block), inside.contains(block) ? trips.carried : 0,
-              inside.contains(block) && (!trips.entered.empty() || !goesOn.contains(block))};
+    Instruction &position = planning.structure.hookPosition(*block);
+    // One count serves a loop's exit and the way around the loop, where they meet.
+    const bool isLeftToNext =
+        position.isTerminator() && inside.contains(block->getSingleSuccessor());
+    Step step{&position, inside.contains(block) ? trips.carried : 0,
+              inside.contains(block) &&
+                  (!trips.entered.empty() || !(goesOn.contains(block) || isLeftToNext))};
     if (!trips.entered.empty() && goesOn.contains(block))
       step.sets = trips.entered.pop_back_val() + 1;
     else if (step.isCounted)
       step.sets = 0;
-    if (step.isCounted)
-      planning.plan.ledger.report(
-          {planning.frames.parent(frame).value_or(frame), Metric::FrameTripCounts},
-          planning.executions.of(*block).warps);
     if (step.adds || step.sets)
       steps.push_back(step);
     for (const uint32_t fixed : trips.entered)
@@ -76,9 +79,20 @@ std::vector<Step> planLoop(Place frame, const LoopTrips &loop, Planning &plannin
   return steps;
 }
 
+/// The host takes the hook's cycles from the frame that they fell in.
+void noteHookCost(BasicBlock &block, const RunningFrames &running, Planning &planning) {
+  const Function &function = *block.getParent();
+  const auto frame = running.find(&block);
+  if (frame != running.end() || !isKernel(function))
+    planning.plan.ledger.report(
+        {frame != running.end() ? frame->second : planning.frames.root(function),
+         Metric::FrameTripCounts},
+        planning.executions.of(block).warps);
+}
+
 } // namespace
 
-void planTripHistograms(Planning &planning) {
+void planTripHistograms(Planning &planning, const RunningFrames &running) {
   // The loops of one macro share a frame.
   std::map<std::pair<Place, unsigned>, LoopTrips> loops;
   for (const MarkSite &site : planning.sites.marks) {
@@ -99,8 +113,18 @@ void planTripHistograms(Planning &planning) {
       planning.plan.ledger.report({key.first, Metric::FrameHistogram}, followed.back().first);
     }
 
+  Function &function = planning.structure.function;
+  const LoopInfo &machineLoops = planning.analyses.getResult<LoopAnalysis>(function);
+  bool isInLoop = false;
+  for (const auto &[histogram, steps] : followed)
+    for (const Step &step : make_filter_range(steps, std::mem_fn(&Step::isCounted))) {
+      noteHookCost(*step.before->getParent(), running, planning);
+      isInLoop |= machineLoops.getLoopFor(step.before->getParent()) != nullptr;
+    }
+
   planning.plan.insertions.emplace_back(
-      [followed, &function = planning.structure.function](const CounterHome &home) {
+      [=, &function, start = startOf(function)](const CounterHome &home) {
+        const CounterFinder finder(home, *start, isInLoop);
         Variables registers(function);
         for (const auto &[histogram, steps] : followed)
           for (const Step &step : steps) {
@@ -109,7 +133,7 @@ void planTripHistograms(Planning &planning) {
             if (step.adds)
               trips = ir.CreateAdd(trips, ir.getInt32(step.adds));
             if (step.isCounted)
-              home.hooks.call(ir, Hook::CountTrips, {trips, home.index(ir, histogram)});
+              home.hooks.call(ir, Hook::CountTrips, {trips, finder.find(ir, histogram)});
             registers.write(ir, histogram.index, step.sets ? ir.getInt32(*step.sets) : trips);
           }
       });

@@ -7,10 +7,28 @@
 
 #include <gpuinst/Buckets.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
 
 namespace gpuinst {
+namespace {
+
+/// Puts the hook behind a test that it can share, so that other blocks take one jump past both.
+Instruction &setApartLaunchHook(Function &kernel, const Hooks &hooks) {
+  Instruction &launch = *find_if(instructions(kernel), [&](const Instruction &instruction) {
+    return hooks.isCall(instruction, Hook::Launch);
+  });
+  IRBuilder<> ir(&launch);
+  Value *column = ir.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_ctaid_x, {});
+  launch.moveBefore(SplitBlockAndInsertIfThen(ir.CreateIsNull(column), launch.getIterator(),
+                                              /*Unreachable=*/false)
+                        ->getIterator());
+  return launch;
+}
+
+} // namespace
 
 void planTimeline(Planning &planning) {
   Function &kernel = planning.structure.function;
@@ -28,9 +46,10 @@ void planTimeline(Planning &planning) {
   planning.plan.insertions.emplace_back([&kernel, first, ends, histogram,
                                          timesAll =
                                              planning.settings.isPlain](const CounterHome &home) {
-    // Before every other hook, since the launch's warps wait for the message.
     IRBuilder<> ir(startOf(kernel));
     Value *start = home.hooks.call(ir, Hook::BeginWarp, {});
+    // Before the launch's own hook, since the first wave waits for the message.
+    ir.SetInsertPoint(&setApartLaunchHook(kernel, home.hooks));
     home.hooks.call(ir, Hook::OpenTimeline, {ir.getInt32(kernelId(kernel)), ir.getInt1(timesAll)});
     ir.SetInsertPoint(first);
     start = home.hooks.call(ir, Hook::ChooseWarp, {start, ir.getInt1(timesAll)});

@@ -36,30 +36,35 @@ bool isAfterBarrier(const Instruction &instruction) {
   return false;
 }
 
+// Finding the counters would delay each trip. Elsewhere the two registers matter more.
+CounterFinder::CounterFinder(const CounterHome &home, Instruction &start, bool isInLoop)
+    : home(home) {
+  if (IRBuilder<> ir(&start); isInLoop)
+    held = home.hooks.call(ir, Hook::HoldCounters, {home.row});
+}
+
+Value *CounterFinder::find(IRBuilder<> &ir, Counter counter) const {
+  Value *row = held ? held : home.hooks.call(ir, Hook::HoldCounters, {home.row});
+  return ir.CreateConstGEP1_32(ir.getInt64Ty(), row, counter.index);
+}
+
 void planBorders(Planning &planning, std::vector<Border> borders, Hook enter, Hook leave) {
   if (borders.empty())
     return;
   Function &function = planning.structure.function;
-  // Finding the counters would delay each trip. Elsewhere the two registers matter more.
   const LoopInfo &loops = planning.analyses.getResult<LoopAnalysis>(function);
-  const bool isHeld = any_of(
+  const bool isInLoop = any_of(
       borders, [&](const Border &border) { return loops.getLoopFor(border.before->getParent()); });
   planning.plan.insertions.emplace_back(
       [=, &function, start = startOf(function)](const CounterHome &home) {
-        IRBuilder<> ir(start);
-        auto find = [&] { return home.hooks.call(ir, Hook::HoldCounters, {home.row}); };
-        Value *held = isHeld ? find() : nullptr;
+        const CounterFinder finder(home, *start, isInLoop);
         Variables clocks(function, 64);
         const Instruction *waited = nullptr;
         for (const auto &[before, frame, counters, isAfterBarrier] : borders) {
-          ir.SetInsertPoint(before);
+          IRBuilder<> ir(before);
           Value *waits = ir.getInt1(isAfterBarrier && std::exchange(waited, before) != before);
           if (counters)
-            home.hooks.call(
-                ir, leave,
-                {clocks.read(ir, frame),
-                 ir.CreateConstGEP1_32(ir.getInt64Ty(), isHeld ? held : find(), counters->index),
-                 waits});
+            home.hooks.call(ir, leave, {clocks.read(ir, frame), finder.find(ir, *counters), waits});
           else
             clocks.write(ir, frame, home.hooks.call(ir, enter, {waits}));
         }

@@ -27,15 +27,16 @@ def ringWord : Constant<U32,
   !add(directoryWord.value, !mul(directoryWords.value, directoryCopies.value)), "The ring.">;
 
 def LaunchMessage : Record<[{One launch under `timeline`. A MessageHeader comes before it. After it
-come `sms` SmRecords and `warpRecords` WarpRecords.}], [
+come the SmRecords of `sms` SMs and `warpRecords` WarpRecords.}], [
   Field<U64, "gridId">,
   Field<U64, "grid", "as in a ShapeSlot">,
   Field<U64, "block", "as in a ShapeSlot">,
   Field<U64, "opened", "the device's time when the launch's first thread wrote this">,
-  Field<U32, "endBlocks", "so many of the first and of the last blocks are timed in full">,
+  Field<U32, "firstBlocks", "these are timed in full, as are twice as many at the end">,
   Field<U32, "warpRecords", "one for each warp of those blocks, in order, or none">,
   Field<U64, "endThreads", "the threads of those blocks, each counted once">,
-  Field<U64, "sms">]>;
+  Field<U32, "sms">,
+  Field<U32, "smSpacing", "each SM has room for so many SmRecords, and uses the first">]>;
 
 def tickBits : Constant<U32, 5, [{A warp holds its start in one register, as 31 bits of ticks of so
 many bits of nanoseconds. Its duration therefore wraps at 68 seconds.}]>;
@@ -119,7 +120,7 @@ def enter_frame : Hook<[FrameBorder], U64, [isAfterBarrier],
   "The clock in one of the lanes, and 0 in the others.">;
 def leave_frame : Hook<[FrameBorder], Void, [start, counters, isAfterBarrier],
   "Adds the cycles since enter_frame.">;
-def count_trips : Hook<[LoopExit], Void, [Field<U32, "tripsAndOne">, firstCounter],
+def count_trips : Hook<[LoopExit], Void, [Field<U32, "tripsAndOne">, counters],
   "Adds each lane's trips to a histogram. A lane that passes 0 was not in the loop.">;
 
 def enter_region : Hook<[FrameBorder], U64, [isAfterBarrier], "The clock.">;

@@ -1,5 +1,4 @@
 // On a GPU, each launch keeps its identity and its span, and a straggler is never missed.
-// It needs the GPU to itself: run lit with -j1.
 // REQUIRES: gpu
 // BUILD: %build --policy timeline %s -o %t
 // RUN: %run %t > %t.events
@@ -40,11 +39,13 @@ int main() {
   MUST(cudaEventCreate(&begin));
   MUST(cudaEventCreate(&end));
 
-  // Behind another kernel, the events do not time the CPU's calls.
-  for (const unsigned microseconds : {10, 100, 100, 100, 200, 1000, 10'000}) {
+  // Behind another kernel, the events do not time the CPU's calls. The first round loads the
+  // kernels, and the second has nothing between its events.
+  for (const unsigned microseconds : {10, 0, 100, 100, 120, 200, 1000, 10'000}) {
     warm<<<1, 32>>>();
     MUST(cudaEventRecord(begin));
-    spanned<<<128, 256>>>(1000 * microseconds);
+    if (microseconds != 0)
+      spanned<<<128, 256>>>(1000 * microseconds);
     MUST(cudaEventRecord(end));
     MUST(cudaEventSynchronize(end));
     float milliseconds = 0;

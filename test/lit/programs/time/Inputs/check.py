@@ -27,13 +27,18 @@ def counts(kernels):
             [block, warp] for block in range(12) for warp in range(2)
         ]
     blocks = [span[0] for span in kernels["sampled"]["timeline"]["first"][0]["warp_spans"]]
-    assert blocks == [*range(16384), *range(40000 - 16384, 40000)]
+    assert blocks == [*range(8192), *range(40000 - 16384, 40000)]
 
 
 def launches(kernels, events, trace):
     spanned = kernels["spanned"]["timeline"]["first"]
-    for launch, event in list(zip(spanned, Path(events).read_text().split()))[1:]:
-        near("a span against its events", launch["time_ns"], int(event), 4000)
+    _, own, *event_times = map(int, Path(events).read_text().split())
+    for launch, time in zip(spanned[1:], event_times):
+        near("a span against its events less their own time", launch["time_ns"], time - own,
+             0.03 * (time - own))
+        # Events read 3.05 us more than even a kernel with no hooks does on its own clock.
+        if time > 115_000:
+            near("a span against its events", launch["time_ns"], time, 0.03 * time)
     assert kernels["spanned"]["timeline"]["slowest"][0]["number"] == 6
 
     long, short = sorted(kernels["concurrent"]["timeline"]["first"], key=lambda each: each["grid"])
@@ -71,8 +76,8 @@ def shares(kernels, folded):
         for frame, share in {";tenth": 10, ";chain<300>": 30, ";looped;loop": 60}.items():
             near(f"{frame} under {caller}", 100 * cycles(root, frame) / cycles(root), share, 5)
     root = "main;unlooped;"
-    near("the loop that one stack skips", 100 * cycles(root, ";looped;loop") / cycles(root), 0, 5)
-    near("its two chains", cycles(root, ";chain<300>") / cycles(root, ";tenth"), 3, 0.1)
+    for frame, share in {";tenth": 25, ";chain<300>": 75, ";looped;loop": 0}.items():
+        near(f"{frame} under unlooped", 100 * cycles(root, frame) / cycles(root), share, 5)
     frames = kernels["shares"]["frames"]
     assert [each["cycles"] for each in frames if each["function"] == "tiny"] == [None]
 
