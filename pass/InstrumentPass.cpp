@@ -159,6 +159,10 @@ private:
 
     keepLoopsRolled(analyses.getResult<LoopAnalysis>(function), plain.accesses);
     Structure structure(function, analyses, calls, settings.isPlain);
+    // A trace lists the requests in the order of the instrumented run, and the figures agree with
+    // it.
+    if (!settings.has(Policy::Trace))
+      structure.cascades = findCascades(analyses.getResult<LoopAnalysis>(function), plain.accesses);
     Plan plan;
     Executions executions(structure, plan, manifest.places,
                           isKernel(function) || derivedEntries.contains(&function));

@@ -54,8 +54,9 @@ ReadySection Inputs::prepare(const Section &section, Instruction &position) {
       Value *last = valueOf({.expression = structure.shapeOf(*inner.loop).lastTrip}, position);
       IRBuilder<> ir(&position);
       last = ir.CreateZExt(last, ir.getIntNTy(alignTo(last->getType()->getIntegerBitWidth(), 32)));
-      loop = ready.loops.insert(
-          loop, {inner.loop, last, !structure.mayDiverge(*inner.loop->getLoopLatch())});
+      loop = ready.loops.insert(loop, {inner.loop, last,
+                                       !structure.mayDiverge(*inner.loop->getLoopLatch()),
+                                       structure.cascades.lookup(inner.loop)});
     }
     loop->sections.push_back(prepare(inner, position));
     loop->sections.back().guard = reaches(*inner.region, position);

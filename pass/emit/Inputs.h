@@ -23,6 +23,7 @@ struct ReadySection {
     const llvm::Loop *loop;
     llvm::Value *lastTrip; ///< 32 or 64 bits.
     bool isUniform;
+    Cascade cascade;
     std::vector<ReadySection> sections;
   };
 

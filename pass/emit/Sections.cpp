@@ -42,6 +42,10 @@ public:
   }
 
 private:
+  struct Fork {
+    Value *isTaken = nullptr, *trip = nullptr;
+  };
+
   static void under(Value *guard, Point &point, function_ref<void(Point &)> body) {
     if (guard)
       point.among(guard, body);
@@ -77,30 +81,62 @@ private:
   }
 
   void emitSegments(const ReadySection::Loop &loop, Point &point) {
-    Type *type = loop.lastTrip->getType(), *wide = ir.getInt64Ty();
+    Type *type = loop.lastTrip->getType();
     if (loop.isUniform) {
       Point all = point.with(point.lanes);
       return emitPhases(loop, all, ConstantInt::get(type, 0), loop.lastTrip);
     }
+    const Fork fork = loop.cascade.factor > 1 ? forkOf(loop, point) : Fork();
     DoWhile segments(point);
     PHINode *first = segments.variable(ConstantInt::get(type, 0));
     PHINode *staying = segments.variable(point.lanes);
     // The same lanes, but in a form that ptxas knows to be equal in all of them. Otherwise it tests
     // that before every vote.
     point.call(Hook::Rejoin, {staying});
-    Value *lanes = point.call(Hook::ActiveLanes, {});
-    Point remaining = point.with(lanes);
-    Value *last =
-        ir.CreateTrunc(remaining.call(Hook::Least, {lanes, ir.CreateZExt(loop.lastTrip, wide),
-                                                    ir.getInt1(type == wide)}),
-                       type);
+    Point remaining = point.with(point.call(Hook::ActiveLanes, {}));
+    Value *one = ConstantInt::get(type, 1), *last = least(remaining, loop.lastTrip);
+    Value *runs = nullptr;
+    if (fork.isTaken) {
+      Value *isBefore = ir.CreateAnd(fork.isTaken, ir.CreateICmpULT(first, fork.trip));
+      last = ir.CreateSelect(isBefore, ir.CreateSub(fork.trip, one), last);
+      // From there, the lanes with the longer loop wait until the others are done.
+      runs =
+          ir.CreateOr({ir.CreateNot(fork.isTaken), isBefore, ir.CreateICmpEQ(loop.lastTrip, last)});
+    }
     Value *goesOn = ir.CreateICmpNE(loop.lastTrip, last);
-    Value *nextLanes = remaining.call(Hook::Vote, {lanes, goesOn});
-    remaining.isParting = ir.CreateIsNotNull(nextLanes);
-    emitPhases(loop, remaining, first, ir.CreateSub(last, first));
+    Value *nextLanes = remaining.call(Hook::Vote, {remaining.lanes, goesOn});
+    Value *isParting =
+        ir.CreateAnd(ir.CreateIsNotNull(nextLanes), ir.CreateICmpNE(nextLanes, remaining.lanes));
+    under(runs, remaining, [&](Point &running) {
+      running.isParting = isParting;
+      emitPhases(loop, running, first, ir.CreateSub(last, first));
+    });
+    Value *next = ir.CreateAdd(last, one);
     segments.repeatWhile(
-        goesOn, {{first, ir.CreateAdd(last, ConstantInt::get(type, 1))}, {staying, nextLanes}});
+        goesOn, {{first, runs ? ir.CreateSelect(runs, next, first) : next}, {staying, nextLanes}});
     point.call(Hook::Rejoin, {point.lanes});
+  }
+
+  Value *least(Point &point, Value *value) {
+    Type *wide = ir.getInt64Ty();
+    return ir.CreateTrunc(point.call(Hook::Least, {point.lanes, ir.CreateZExt(value, wide),
+                                                   ir.getInt1(value->getType() == wide)}),
+                          value->getType());
+  }
+
+  /// Where some lanes make one trip more than the others, as when a warp strides over a row: the
+  /// trip from which a cascade runs them apart.
+  Fork forkOf(const ReadySection::Loop &loop, Point &point) {
+    auto number = [&](uint64_t value) { return ConstantInt::get(loop.lastTrip->getType(), value); };
+    Value *shorter = least(point, loop.lastTrip);
+    Value *longer = ir.CreateNot(least(point, ir.CreateNot(loop.lastTrip)));
+    // The carry from one count to the other tells which copies only the shorter lanes run.
+    Value *trips = ir.CreateAdd(shorter, number(1 - loop.cascade.peeled));
+    Value *apart = ir.CreateAnd(
+        {trips, ir.CreateNot(ir.CreateAdd(trips, number(1))), number(loop.cascade.factor - 1)});
+    return {ir.CreateAnd(ir.CreateICmpEQ(longer, ir.CreateAdd(shorter, number(1))),
+                         ir.CreateIsNotNull(apart)),
+            ir.CreateSub(ir.CreateAdd(shorter, number(1)), apart)};
   }
 
   /// Replays the trips from `first` to `first + further`, which the point's lanes all make.

@@ -1,6 +1,7 @@
 // What planning knows about one function's control flow.
 #pragma once
 
+#include "pass/machine/Unrolling.h"
 #include "pass/plan/Regions.h"
 
 namespace gpuinst {
@@ -27,6 +28,7 @@ public:
   llvm::ScalarEvolution &evolution;
   std::vector<llvm::BasicBlock *> blocks; ///< In reverse post-order.
   std::optional<Uniformity> uniformity;   ///< Of any optimised function.
+  Cascades cascades;
 
 private:
   const Calls &calls;

@@ -1,0 +1,32 @@
+// ptxas unrolls a loop with a constant step into copies for four trips, two and one. The requests
+// are then those of the copies that each lane runs, which a GPU's counters confirm.
+// BUILD: %build -O3 %s -o %t
+// RUN: %run %t
+// RUN: %csv %t.json --by kernel --columns kernel,global_load_requests,global_load_sectors \
+// RUN:   | FileCheck %s --match-full-lines
+#include "Inputs/Launch.h"
+
+// In block b, 8 lanes make b + 2 trips and 24 lanes one fewer. Rolled, that is 2, 3, 4, 5, 6, 7 and
+// 8 requests. Unrolled, the copies for 1|2, 2+1, 4|2+1, 4+1, 4+2|1, 4+2+1 and 4+4|2+1 make 3, 3, 7,
+// 5, 7, 7 and 11.
+// CHECK-DAG: strides,43,119
+__global__ void strides(float *data, int n) {
+  float sum = 0;
+  for (int i = threadIdx.x; i < int(blockIdx.x) * 32 + n + 35; i += 32)
+    sum += data[i];
+  data[1024 + threadIdx.x] = sum;
+}
+
+// With an unsigned counter the first trip comes before the copies: 2, 4, 4, 8, 6, 8 and 8.
+// CHECK-DAG: peels,40,119
+__global__ void peels(float *data, int n) {
+  float sum = 0;
+  for (unsigned i = threadIdx.x; i < blockIdx.x * 32 + n + 35; i += 32)
+    sum += data[i];
+  data[1024 + threadIdx.x] = sum;
+}
+
+int main() {
+  launch(strides, 7);
+  launch(peels, 7);
+}
