@@ -68,13 +68,30 @@ public:
   }
 
 private:
-  void times() {
+  /// The columns that the ratios are added to.
+  std::vector<Row> plainTimes() const {
     std::vector<Row> rows{{"Kernel", "Plain ms"}};
     for (const Timing &timing : plain)
       rows.push_back({timing.kernel, fmt::format("{:.3f}", timing.milliseconds)});
     rows.push_back({"geometric mean", ""});
     rows.push_back({"worst", ""});
+    return rows;
+  }
 
+  void probeTimes() {
+    std::set<std::string> variants;
+    for (const fs::path &path : fs::directory_iterator(folder))
+      if (path.extension() == ".txt" && path.stem().string().starts_with("probe-"))
+        variants.insert(path.stem());
+    std::vector<Row> rows = plainTimes();
+    for (const std::string &variant : variants)
+      addRatios(variant, rows);
+    if (!variants.empty())
+      page.table(rows);
+  }
+
+  void times() {
+    std::vector<Row> rows = plainTimes();
     const size_t failuresBefore = failures.size();
     for (const char *variant : {"count", "default"})
       addRatios(variant, rows);
@@ -97,6 +114,7 @@ private:
     for (Row &row : rows)
       row.resize(rows[0].size());
     page.table(rows);
+    probeTimes();
     if (failures.size() == failuresBefore)
       page.paragraph("Every checksum equals the plain program's.");
   }

@@ -21,6 +21,8 @@ install(DIRECTORY include/gpuinst DESTINATION lib/gpuinst/include
         PATTERN td EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
 install(TARGETS gpuinst-trace ARCHIVE DESTINATION lib)
 install(FILES include/gpuinst/gpuinst.h include/gpuinst/trace.h DESTINATION include/gpuinst)
+install(FILES include/gpuinst/probe.h include/gpuinst/Buckets.h DESTINATION include/gpuinst)
+install(DIRECTORY include/gpuinst/probe DESTINATION include/gpuinst)
 install(FILES LICENSE README.md DESTINATION share/doc/gpuinst)
 install(DIRECTORY docs DESTINATION share/doc/gpuinst)
 

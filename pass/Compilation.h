@@ -23,6 +23,11 @@ struct Compilation {
 
 Compilation &compilation();
 
+/// A file of the CUDA installation in use, or of the one that gpuinst was built with.
+std::string inToolkit(const std::string &name);
+/// A file in the plugin's own directory.
+std::string besidePlugin(const std::string &name);
+
 /// Names the translation unit's globals: the same on its host and device sides, and different from
 /// every other unit's.
 std::string moduleId(const llvm::Module &module);

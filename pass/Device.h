@@ -40,4 +40,10 @@ inline unsigned architecture(const llvm::Module &module) {
   return number;
 }
 
+/// Such as "sm_90a".
+inline std::string gpuName(const llvm::Module &module) {
+  const llvm::StringRef named = targetAttribute(module, "target-cpu");
+  return named.empty() ? "sm_" + std::to_string(architecture(module)) : named.str();
+}
+
 } // namespace gpuinst

@@ -5,17 +5,30 @@
 // symbols, and the action registers only where they resolved.
 #include "pass/Compilation.h"
 #include "pass/Settings.h"
+#include "pass/probes/Compiler.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/HeaderSearchOptions.h>
+#include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/FileSystem.h>
 
 #include <dlfcn.h>
 
 namespace gpuinst {
 namespace {
+
+/// Has the dependency file list the probes and their headers, as if the source had asked for them.
+void dependOnProbes(const clang::CompilerInstance &instance) {
+  clang::PPCallbacks *listeners = instance.getPreprocessor().getPPCallbacks();
+  if (!listeners || instance.getDependencyOutputOpts().OutputFile.empty())
+    return;
+  for (const std::string &probe : chosenProbes())
+    for (const std::string &path : filesOfProbe(probe))
+      listeners->HasInclude({}, path, false, instance.getFileManager().getOptionalFileRef(path),
+                            clang::SrcMgr::C_User);
+}
 
 class FrontendAction : public clang::PluginASTAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &,
@@ -43,6 +56,7 @@ class FrontendAction : public clang::PluginASTAction {
         current.libraryDirectories.push_back(entry.Path);
 
     if (!language.CUDAIsDevice) {
+      dependOnProbes(instance);
       // CPU stacks are read from the program's own line tables.
       if (isChosen(Policy::Calls) &&
           codegen.getDebugInfo() <= llvm::codegenoptions::LocTrackingOnly)

@@ -14,6 +14,7 @@
 #include "pass/plan/Entries.h"
 #include "pass/policies/Policies.h"
 #include "pass/prefetch/Insertion.h"
+#include "pass/probes/Probes.h"
 #include "pass/source/Selection.h"
 
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
@@ -33,16 +34,18 @@ constexpr unsigned launchTableWords = (sizeof(LaunchTable) + shapeSlots * sizeof
 
 class Instrumenter {
 public:
-  Instrumenter(Module &module, FunctionAnalysisManager &analyses, const Settings &settings)
+  Instrumenter(Module &module, FunctionAnalysisManager &analyses, const Settings &settings,
+               ProbeSet probeSet)
       : module(module), analyses(analyses), settings(settings), selection(module, settings),
         paths(settings.has(Policy::Calls) ? separateCallPaths(module, selection) : CallPaths()),
         calls(module), manifest(module, settings.policies, paths),
-        frames(module, selection, paths, manifest.places) {}
+        frames(module, selection, paths, manifest.places),
+        probes(std::move(probeSet), module, calls, manifest, analyses) {}
 
   void run(unsigned level) {
     if (settings.prefetch)
       prefetch(level);
-    if (settings.policies == 0)
+    if (settings.policies == 0 && probes.empty())
       return eraseAllMarks();
     manifest.header.samplePeriod = settings.samplePeriod;
     std::vector<Function *> chosen;
@@ -62,6 +65,7 @@ public:
       learnPlainBuild(level);
 
     Hooks hooks(module);
+    probes.link(chosen);
     for (Function *function : chosen)
       instrument(*function, hooks);
     eraseAllMarks();
@@ -70,6 +74,7 @@ public:
 
     GlobalVariable &storage = manifest.defineStorage(module);
     hooks.finish(storage, manifest.header.tableWords, manifest.header.counterWords, analyses);
+    probes.finish(chosen);
     for (auto [function, record] : zip(chosen, manifest.functions))
       record.instructions = function->getInstructionCount();
     manifest.defineManifest(module);
@@ -96,7 +101,7 @@ private:
 
   bool isMeasured(const Function &function) const {
     return calls.isExported(function) || any_of(calls.kernelsOf(function), [&](const Function *k) {
-             return selection.measuresKernel(*k);
+             return selection.measuresKernel(*k) && (settings.policies != 0 || probes.attachTo(*k));
            });
   }
 
@@ -173,6 +178,7 @@ private:
       if (settings.has(policy.policy))
         planPolicy(policy.policy, planning);
     planRegions(planning, borders);
+    probes.plan(planning);
 
     const bool isShared = calls.isShared(function);
     const unsigned owners =
@@ -264,6 +270,7 @@ private:
   const Calls calls;
   Manifest manifest;
   Frames frames;
+  Probes probes;
   PlainBuild plain;
   DenseMap<const Function *, unsigned> derivedEntries;
   const bool limitsEachFunction = compilation().isRelocatable && !hasUserRegisterLimit();
@@ -276,10 +283,11 @@ PreservedAnalyses InstrumentPass::run(Module &module, ModuleAnalysisManager &ana
     return PreservedAnalyses::all();
   setInstrumented(module);
   markMovedCalls(module);
-  if (const std::optional<Settings> settings = readSettings(module.getContext()))
+  const std::optional<Settings> settings = readSettings(module.getContext());
+  if (std::optional<ProbeSet> probes = settings ? loadProbes(module, *settings) : std::nullopt)
     Instrumenter(module,
                  analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager(),
-                 *settings)
+                 *settings, std::move(*probes))
         .run(level);
   return PreservedAnalyses::none();
 }

@@ -1,5 +1,7 @@
 #include "pass/Settings.h"
 
+#include "pass/Compilation.h"
+
 #include <gpuinst/Options.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/LLVMContext.h>
@@ -7,6 +9,7 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/LineIterator.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
 
 using namespace llvm;
 
@@ -15,6 +18,12 @@ namespace {
 
 /// Catches every -gpuinst-… that is no option of ours, so that the error can list those that are.
 cl::list<std::string> unknownOptions("gpuinst-", cl::AlwaysPrefix, cl::ReallyHidden);
+
+/// Each occurrence of the option adds to those before it.
+std::vector<std::string> probeLists = [] {
+  probeOption.setCallback([](const std::string &list) { probeLists.push_back(list); });
+  return std::vector<std::string>();
+}();
 
 Error unknown(const Twine &kind, StringRef given, ArrayRef<StringRef> valid) {
   const StringRef nearest = *min_element(valid, [&](StringRef a, StringRef b) {
@@ -28,7 +37,8 @@ Error readPolicies(Settings &settings) {
   SmallVector<StringRef> names;
   for (const PolicyInfo &policy : policyTable) {
     names.push_back(policy.name);
-    if (policy.isDefault && policyOption.getNumOccurrences() == 0 && !onlyPrefetches())
+    if (policy.isDefault && policyOption.getNumOccurrences() == 0 && probeLists.empty() &&
+        !onlyPrefetches())
       settings.policies |= 1U << static_cast<unsigned>(policy.policy);
   }
   if (policyOption.getNumOccurrences() == 0)
@@ -98,6 +108,34 @@ Error readPrefetch(Settings &settings) {
   return Error::success();
 }
 
+Error unknownProbe(StringRef name, StringRef directory) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (sys::fs::directory_iterator file(directory, error), end; !error && file != end;
+       file.increment(error))
+    names.push_back(sys::path::stem(file->path()).str());
+  sort(names);
+  if (names.empty() || name.find_first_of("./") != StringRef::npos)
+    return createStringError("the probe " + name + " is not a file");
+  return unknown("probe", name, SmallVector<StringRef>(names.begin(), names.end()));
+}
+
+Error readProbes(Settings &settings) {
+  for (const StringRef list : probeLists)
+    for (const StringRef name : split(list, ',')) {
+      const std::string directory = besidePlugin("gpuinst/include/gpuinst/probes");
+      const std::string builtIn = directory + "/" + name.str() + ".cu";
+      const std::string path = sys::fs::is_regular_file(builtIn) ? builtIn : name.str();
+      if (!sys::fs::is_regular_file(path))
+        return unknownProbe(name, directory);
+      if (none_of(settings.probes, [&](StringRef old) { return sys::fs::equivalent(old, path); }))
+        settings.probes.push_back(path);
+    }
+  return settings.probes.empty() && !probeLists.empty()
+             ? createStringError("-gpuinst-probe takes a probe's name or file")
+             : Error::success();
+}
+
 Error read(Settings &settings) {
   if (!unknownOptions.empty())
     return unknown("option", "gpuinst-" + StringRef(unknownOptions.front()).split('=').first.str(),
@@ -115,6 +153,8 @@ Error read(Settings &settings) {
                              periodOption + "'");
   if (Error error = readPolicies(settings))
     return error;
+  if (Error error = readProbes(settings))
+    return error;
   if (Error error = readPrefetch(settings))
     return error;
   return selectOption.empty() ? Error::success() : readSelection(settings);
@@ -123,7 +163,13 @@ Error read(Settings &settings) {
 } // namespace
 
 bool onlyPrefetches() {
-  return prefetchOption.getNumOccurrences() != 0 && policyOption.getNumOccurrences() == 0;
+  return prefetchOption.getNumOccurrences() != 0 && policyOption.getNumOccurrences() == 0 &&
+         probeLists.empty();
+}
+
+std::vector<std::string> chosenProbes() {
+  Settings settings;
+  return errorToBool(readProbes(settings)) ? std::vector<std::string>() : settings.probes;
 }
 
 bool isChosen(Policy policy) {

@@ -41,6 +41,7 @@ struct Settings {
   bool tracesShared = false;
   unsigned samplePeriod = 64;
   std::optional<PrefetchRequest> prefetch;
+  std::vector<std::string> probes; ///< Their files.
 
   bool has(Policy policy) const { return policies >> static_cast<unsigned>(policy) & 1; }
   /// Whether anything is to be told in the source's calls or iterations. Marks can disturb the
@@ -55,6 +56,9 @@ struct Settings {
 bool onlyPrefetches();
 /// Whether the user names the policy, for those who ask before the options are checked.
 bool isChosen(Policy policy);
+
+/// The files of the probes, likewise. Nothing if one is unknown.
+std::vector<std::string> chosenProbes();
 
 /// Reports a bad option as a compile error, and then returns nothing.
 std::optional<Settings> readSettings(llvm::LLVMContext &context);

@@ -39,7 +39,7 @@ Caveats caveatsOf(const Profile &profile, std::span<const RankedKernel> ranked,
     }
     inexact += std::ranges::count(kernel->functions, false, &Function::exact) +
                std::ranges::count(kernel->loops, false, &Loop::exact);
-    withoutMemory += !kernel->policies.contains(Policy::Memory);
+    withoutMemory += !kernel->policies.empty() && !kernel->policies.contains(Policy::Memory);
   }
   for (const auto &[name, reason] : profile.skipped)
     caveats.skipped.push_back(fmt::format("Skipped {}: {}", shortName(name), reason));

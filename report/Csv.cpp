@@ -4,6 +4,7 @@
 #include "report/Advice.h"
 #include "report/Derived.h"
 #include "report/Loads.h"
+#include "report/MapTables.h"
 #include "report/Sources.h"
 #include "report/TextPage.h"
 #include "report/Wording.h"
@@ -31,7 +32,8 @@ public:
                                              printable(name), fmt::join(names, ", ")));
       chosen.push_back(column - names.begin());
     }
-    cells = names;
+    for (const std::string &name : names)
+      text(name, name);
     endRow();
   }
 
@@ -244,6 +246,17 @@ constexpr auto rowKinds = std::to_array<RowKind>({{"line", ofKernels<lineRows>},
                                                   {"prefetch", ofKernels<prefetchRows>},
                                                   {"array", arrayRows}});
 
+void mapRow(const Kernel &kernel, const ProbeMap &map, const std::vector<Cell> &row, Table &table) {
+  table.text("kernel", shortName(kernel.name));
+  forEachFigure(map, row, [&](const std::string &name, const std::string &, const Cell &cell) {
+    if (const auto *text = std::get_if<std::string>(&cell))
+      table.text(name, *text);
+    else
+      table.number(name, exactText(cell));
+  });
+  table.endRow();
+}
+
 } // namespace
 
 std::string csvCell(std::string value) {
@@ -256,6 +269,20 @@ std::string csvCell(std::string value) {
   if (value.find_first_of("\",;") != std::string::npos)
     value = '"' + boost::replace_all_copy(value, "\"", "\"\"") + '"';
   return value;
+}
+
+std::string renderMapCsv(const Profile &profile, const std::string &name,
+                         const std::vector<std::string> &columns) {
+  const ProbeMap &chosen = findMap(profile, name);
+  Table table(profile);
+  mapRow({}, chosen, std::vector<Cell>(chosen.columns.size()), table);
+  table.choose(columns);
+  for (const Kernel &kernel : profile.kernels)
+    for (const ProbeMap &map : kernel.maps)
+      if (map.isLike(chosen))
+        for (const std::vector<Cell> &row : map.rows)
+          mapRow(kernel, map, row, table);
+  return std::move(table.output);
 }
 
 std::vector<std::string> csvRowKinds() {

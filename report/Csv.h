@@ -16,4 +16,8 @@ std::vector<std::string> csvRowKinds();
 std::string renderCsv(const Profile &profile, std::string_view rowKind,
                       const std::vector<std::string> &columns = {});
 
+/// The same for the rows of the probe's map that findMap gives for `name`.
+std::string renderMapCsv(const Profile &profile, const std::string &name,
+                         const std::vector<std::string> &columns = {});
+
 } // namespace gpuinst

@@ -131,6 +131,8 @@ void mergeKernel(Kernel &sum, Kernel &part) {
   mergeLines(sum.lines, part.lines);
   mergeTimes(sum, part);
   mergeLoads(sum, part);
+  for (ProbeMap &map : part.maps)
+    add(sum.maps, std::move(map));
   mergeBy(
       sum.functions, part.functions,
       [](const Function &function) { return std::tie(function.position); },
@@ -191,6 +193,10 @@ void mergeProfile(Profile &sum, Profile &part) {
     }
   if (part.trace)
     mergeTrace(sum.trace ? *sum.trace : sum.trace.emplace(), *part.trace);
+  for (Profile *profile : {&sum, &part})
+    for (Kernel &kernel : profile->kernels)
+      for (ProbeMap &map : kernel.maps)
+        keepApart(map, "rank", profile == &sum ? 0 : sum.ranks);
   sum.ranks += part.ranks;
   sum.complete &= part.complete;
   const auto itself = [](const std::string &text) { return std::string_view(text); };

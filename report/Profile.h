@@ -3,6 +3,7 @@
 
 #include "report/Arrays.h"
 #include "report/Histogram.h"
+#include "report/Maps.h"
 #include "report/Position.h"
 #include "report/Timeline.h"
 
@@ -187,6 +188,7 @@ struct Kernel {
   std::optional<Timeline> timeline;
   std::optional<Balance> balance;
   std::optional<NvccComparison> nvcc;
+  std::vector<ProbeMap> maps;
 };
 
 struct SourceFile {
@@ -199,6 +201,10 @@ struct SourceFile {
 struct Skipped {
   std::string name, reason;
 };
+
+/// Among the notes of a profile that a later one will replace.
+inline constexpr const char *snapshotNote =
+    "This is a snapshot, taken while the program was running.";
 
 struct Profile {
   std::string program;

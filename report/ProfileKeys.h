@@ -193,6 +193,27 @@ void keys(auto &io, Is<Balance> auto &balance) {
   io.required("busiest", balance.busiest);
 }
 
+void keys(auto &io, Is<Distribution> auto &distribution) {
+  io.required("sum", distribution.sum);
+  io.required("buckets", distribution.buckets);
+}
+
+void keys(auto &io, Is<MapColumn> auto &column) {
+  io.required("name", column.name);
+  io.required("rule", column.rule);
+  io.required("type", column.type);
+}
+
+void keys(auto &io, Is<ProbeMap> auto &map) {
+  io.required("probe", map.probe);
+  io.required("name", map.name);
+  io.required("kind", map.kind);
+  io.optional("capacity", map.capacity);
+  io.optional("overflow", map.overflow);
+  io.required("columns", map.columns);
+  io.required("rows", map.rows);
+}
+
 void keys(auto &io, Is<Kernel> auto &kernel) {
   io.required("name", kernel.name);
   io.optional("mangled_name", kernel.mangledName);
@@ -218,6 +239,7 @@ void keys(auto &io, Is<Kernel> auto &kernel) {
   io.optional("callers", kernel.callers);
   io.optional("hook_cycles", kernel.hookCycles);
   io.optional("timeline", kernel.timeline);
+  io.optional("maps", kernel.maps);
 }
 
 void keys(auto &io, Is<SourceFile> auto &file) {

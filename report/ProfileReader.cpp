@@ -36,6 +36,7 @@ size_t sizeOf(const Json &list) {
 }
 
 template <typename T> void read(const Json &json, T &value);
+void read(const Json &json, Cell &cell);
 
 template <typename T> void read(const Json &json, std::optional<T> &value) {
   read(json, value.emplace());
@@ -60,6 +61,19 @@ void read(const Json &json, std::array<unsigned, 3> &extent) {
   read(json, values);
   expect(values.size() == extent.size(), "a list of three numbers");
   std::ranges::copy(values, extent.begin());
+}
+
+void read(const Json &json, Cell &cell) {
+  std::visit(
+      [&]<class T>(const T &value) {
+        if constexpr (std::is_same_v<T, std::string_view>)
+          cell = std::string(value);
+        else if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, Json::Container>)
+          read(json, cell.emplace<Distribution>());
+        else if constexpr (std::is_arithmetic_v<T>)
+          cell = value;
+      },
+      json.value);
 }
 
 void read(const Json &json, std::set<Policy> &policies) {
@@ -140,6 +154,7 @@ void check(const Array &array) {
              std::min({array.bytes, array.elementBytes, array.cellBytes, array.bandBytes}) != 0,
          "an array with the sizes that its maps need");
 }
+void check(ProbeMap &map) { expect(conform(map), "a map whose rows fit its columns"); }
 void check(const auto &) {}
 
 template <typename T> void read(const Json &json, T &value) {

@@ -4,6 +4,7 @@
 #include "report/Files.h"
 #include "report/Frames.h"
 #include "report/Loads.h"
+#include "report/MapTables.h"
 #include "report/ProfileJson.h"
 #include "report/ProfileKeys.h"
 #include "report/Sources.h"
@@ -11,6 +12,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 
 namespace gpuinst {
@@ -73,6 +75,14 @@ struct Writer {
   template <typename T> Json json(const std::optional<T> &value) const {
     return value ? json(*value) : Json();
   }
+
+  Json json(const Cell &cell) const {
+    // JSON has no numbers that are not finite.
+    if (const auto *real = std::get_if<double>(&cell); real && !std::isfinite(*real))
+      return exactText(cell);
+    return std::visit([&](const auto &value) { return json(value); }, cell);
+  }
+  static Json json(std::monostate) { return {}; }
 
   Json json(const std::vector<Frame> &frames) const {
     Json array = Json::array();

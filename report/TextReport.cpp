@@ -6,6 +6,7 @@
 #include "report/Derived.h"
 #include "report/Findings.h"
 #include "report/LoadTables.h"
+#include "report/MapTables.h"
 #include "report/Tables.h"
 #include "report/TimeTables.h"
 #include "report/Wording.h"
@@ -20,7 +21,7 @@ namespace {
 
 /// How many entries of each list a report shows.
 struct Limits {
-  size_t kernels, findings, caveats;
+  size_t kernels, findings, caveats, mapRows;
 };
 
 class Report {
@@ -36,7 +37,10 @@ public:
     title();
     if (!ranked.empty()) {
       const auto shown = std::span(ranked).first(std::min(ranked.size(), limits.kernels));
-      page.table(costTable(shown));
+      const bool hasPolicies = std::ranges::any_of(
+          profile.kernels, [](const Kernel &kernel) { return !kernel.policies.empty(); });
+      if (hasPolicies)
+        page.table(costTable(shown));
       leftOut(ranked.size(), limits.kernels, "kernel");
       page.table(disturbanceTable(shown));
       page.table(nvccTable(shown));
@@ -45,7 +49,9 @@ public:
       describeLoads(ranked, sources, limits.kernels, page);
       if (profile.trace)
         describeArrays(*profile.trace, limits.kernels, page);
-      worstLines();
+      describeMaps(ranked, sources, limits.mapRows, page);
+      if (hasPolicies)
+        worstLines();
     }
     caveats();
   }
@@ -135,13 +141,13 @@ private:
 } // namespace
 
 std::string renderSummary(const Profile &profile, const TextOptions &options) {
-  Report report(profile, options, {.kernels = 10, .findings = 5, .caveats = 3});
+  Report report(profile, options, {.kernels = 10, .findings = 5, .caveats = 3, .mapRows = 16});
   report.summary();
   return report.take();
 }
 
 std::string renderFullReport(const Profile &profile, const TextOptions &options) {
-  Report report(profile, options, {SIZE_MAX, SIZE_MAX, SIZE_MAX});
+  Report report(profile, options, {SIZE_MAX, SIZE_MAX, SIZE_MAX, 1000});
   report.summary();
   report.details();
   return report.take();

@@ -3,11 +3,6 @@
 
 using namespace gpuinst::device;
 
-GPUINST_INLINE static uint64_t least(Lanes lanes, uint64_t value, bool isWide) {
-  const uint32_t high = isWide ? least(lanes, uint32_t(value >> 32)) : value >> 32;
-  return uint64_t(high) << 32 | least(lanes, isWide && value >> 32 != high ? ~0U : uint32_t(value));
-}
-
 GPUINST_HOOK uint64_t __gpuinst_least(uint32_t lanes, uint64_t value, bool isWide) {
   return least(lanes, value, isWide);
 }

@@ -16,14 +16,18 @@ GPUINST_INLINE Storage storage() {
   return {reinterpret_cast<uint64_t *>(words.x), words.y};
 }
 
+/// The counters of a shard, modulo their number.
+GPUINST_INLINE uint64_t *shard(uint32_t index) {
+  const Storage where = storage();
+  return where.block + __gpuinst_layout.tableWords +
+         uint64_t(index & uint32_t(where.shardMask)) * __gpuinst_layout.counterWords;
+}
+
 /// The counters that this lane should add to.
 GPUINST_INLINE uint64_t *shard() {
-  const Storage where = storage();
   // The thread spreads the warps of an SM. It also keeps ptxas from seeing one address for the
   // warp, for which it would wrap every atomic in code that combines the lanes' amounts.
-  const uint32_t index = (smId() + uint32_t(threadIndex().x)) & uint32_t(where.shardMask);
-  return where.block + __gpuinst_layout.tableWords +
-         uint64_t(index) * __gpuinst_layout.counterWords;
+  return shard(smId() + uint32_t(threadIndex().x));
 }
 
 /// The launch's shape, as a ShapeSlot has it.

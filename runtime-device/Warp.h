@@ -146,6 +146,12 @@ GPUINST_INLINE uint32_t least(Lanes lanes, uint32_t v) {
 }
 #endif
 
+/// Values have 32 bits unless `isWide`.
+GPUINST_INLINE uint64_t least(Lanes lanes, uint64_t value, bool isWide) {
+  const uint32_t high = isWide ? least(lanes, uint32_t(value >> 32)) : value >> 32;
+  return uint64_t(high) << 32 | least(lanes, isWide && value >> 32 != high ? ~0U : uint32_t(value));
+}
+
 using GlobalWord = __attribute__((address_space(1))) uint64_t;
 GPUINST_INLINE GlobalWord *inGlobal(uint64_t *word) { return (GlobalWord *)word; }
 

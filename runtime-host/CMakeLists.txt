@@ -16,6 +16,7 @@ set_property(SOURCE ${PROJECT_SOURCE_DIR}/pass/host/HostPass.cpp TARGET_DIRECTOR
 # Turns counters into a profile, and needs no GPU.
 add_library(gpuinst-decoder STATIC Counts.cpp Footprint.cpp FrameTree.cpp Manifest.cpp
                                    Patterns.cpp ProfileBuilder.cpp Slices.cpp Timelines.cpp)
+target_sources(gpuinst-decoder PRIVATE MapCells.cpp MapReader.cpp Streams.cpp)
 target_link_libraries(gpuinst-decoder PUBLIC gpuinst-report gpuinst-schema gpuinst-trace)
 target_include_directories(gpuinst-decoder SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 
@@ -24,7 +25,7 @@ add_library(gpuinst-rt SHARED Channel.cpp Collector.cpp Context.cpp Driver.cpp E
                               Stacks.cpp)
 target_sources(gpuinst-rt PRIVATE Channels.cpp Drain.cpp EventMemory.cpp EventPipeline.cpp
                                   EventRings.cpp TraceFile.cpp TraceWriter.cpp)
-target_sources(gpuinst-rt PRIVATE Allocations.cpp)
+target_sources(gpuinst-rt PRIVATE Allocations.cpp MapMemory.cpp)
 target_link_libraries(gpuinst-rt PRIVATE gpuinst-arrays gpuinst-decoder gpuinst-backtrace fmt::fmt-header-only)
 # The profile is written after static destructors have run.
 target_compile_options(gpuinst-report PRIVATE -fno-c++-static-destructors)

@@ -50,8 +50,10 @@ const Image *Collector::prepare(const Image &caller, CUfunction kernel, uint64_t
       ledger.footprints[name] = attached.context.footprint(kernel);
     const CUdevice device = attached.context.device();
     try {
-      for (Instance *instance : instances)
+      for (Instance *instance : instances) {
         instance->shard(attached.context, pool(device));
+        instance->provideMaps(attached.context, pool(device), name);
+      }
     } catch (const std::runtime_error &error) {
       ledger.remarks.insert(
           fmt::format("Counters could not be spread over the SMs ({}), so kernels "
@@ -93,6 +95,13 @@ std::set<std::string> Collector::drain() {
     }
   });
   return reasons;
+}
+
+void Collector::restartMaps() {
+  inKnownContexts([](Attached &attached) {
+    for (Instance &instance : attached.instances)
+      instance.restartMaps(attached.context);
+  });
 }
 
 void Collector::release(const Image &image) {

@@ -34,6 +34,9 @@ public:
   /// Waits for the devices and reads all modules. Returns the reasons why work may be unfinished.
   std::set<std::string> drain();
 
+  /// Empties the maps of probes, just after a drain.
+  void restartMaps();
+
   /// Drains and forgets the modules of an image that is being unloaded.
   void release(const Image &image);
 

@@ -40,6 +40,7 @@ Instance::Instance(Context &context, Ledger &ledger, CUmodule module, const Glob
   context.read(globals.manifest, globals.manifestBytes,
                [&](std::span<const char> piece) { manifest.append(piece.data(), piece.size()); });
   account = &ledger.account(manifest);
+  maps.emplace(*account, globals.storage);
   if (!account->manifest.functions.empty())
     builtIn.address = globals.builtInBlock;
   if (account->manifest.has(Policy::Trace))
@@ -69,6 +70,7 @@ void Instance::connect(Context &context, CUdeviceptr channel, uint32_t firstEven
 void Instance::unshard(Context &context) {
   if (!isSharded())
     return;
+  maps->withdraw(context);
   context.write(globals.storage + offsetof(Storage, shardMask), 0);
   context.write(globals.storage + offsetof(Storage, block), builtIn.address);
 }
@@ -77,6 +79,20 @@ void Instance::drain(Context &context) {
   for (Block *block : {&builtIn, &sharded})
     if (block->address)
       drain(context, *block);
+  if (ledger->isRecording)
+    maps->read(context);
+}
+
+void Instance::restartMaps(Context &context) {
+  if (manifest().maps.empty())
+    return;
+  for (Block *block : {&builtIn, &sharded})
+    if (block->address) {
+      context.zero(block->address + bytes(0), bytes(block->shards) - bytes(0));
+      block->lastRead.counters.clear();
+      block->lastRead.maxima.clear();
+    }
+  maps->restart(context);
 }
 
 void Instance::drain(Context &context, Block &block) {
@@ -119,6 +135,7 @@ void Instance::clearBuiltInBlock(Context &context) {
 }
 
 void Instance::freeShardedBlock(Context &context) {
+  maps->free(context);
   if (isSharded())
     context.free(std::exchange(sharded, {}).address);
 }

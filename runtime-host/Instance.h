@@ -3,7 +3,7 @@
 
 #include "runtime-host/Context.h"
 #include "runtime-host/Interface.h"
-#include "runtime-host/Ledger.h"
+#include "runtime-host/MapMemory.h"
 
 namespace gpuinst {
 
@@ -35,6 +35,13 @@ public:
   /// Moves the hooks from the built-in block to a sharded one. That is faster, and since it comes
   /// from a memory pool it outlives the context.
   void shard(Context &context, CUmemoryPool pool);
+
+  /// Before the first launch of the kernel with this mangled name.
+  void provideMaps(Context &context, CUmemoryPool pool, std::string_view kernel) {
+    maps->provide(context, pool, kernel);
+  }
+  /// Empties the maps of probes after a drain, since extremes and last values cannot be subtracted.
+  void restartMaps(Context &context);
 
   /// Lets the hooks send messages and events.
   void connect(Context &context, CUdeviceptr channel, uint32_t firstEvent);
@@ -76,6 +83,7 @@ private:
   CUmodule module;
   Globals globals;
   Block builtIn, sharded;
+  std::optional<MapMemory> maps;
   bool hasChannel = false;
 };
 

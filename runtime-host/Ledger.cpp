@@ -18,10 +18,13 @@ void Ledger::book(Account &account, const Counts &before, const Counts &now) con
 void Ledger::reset() {
   if (!trace.path().empty())
     trace.noteReset(profile());
-  for (auto &[bytes, account] : accounts)
+  for (auto &[bytes, account] : accounts) {
     account.counts = {};
+    account.mapReadings.clear();
+  }
   losses.clear();
   timelines = {};
+  streams.clear();
 }
 
 /// Builds a profile of each CPU stack's rows. Stacks that differ only within a line count as one.
@@ -59,9 +62,13 @@ void Ledger::addCallers(Profile &profile) const {
 Profile Ledger::profile() const {
   std::vector<ModuleCounts> modules;
   modules.reserve(accounts.size());
+  std::vector<ModuleMaps> maps;
   std::map<std::string, uint32_t> kernelIds;
   for (const auto &[bytes, account] : accounts) {
     modules.push_back({&account.manifest, account.counts.joined([](Counts::Row) { return true; })});
+    maps.push_back({account.manifest, account.counts, streams.readingsOf(account.manifest)});
+    for (const auto &[order, reading] : account.mapReadings)
+      maps.back().readings.push_back(reading);
     for (const FunctionRecord &function : account.manifest.functions)
       if (function.isKernel)
         kernelIds[account.manifest.text(function.name)] = function.kernelId;
@@ -72,6 +79,7 @@ Profile Ledger::profile() const {
 
   for (const auto &[ordinal, name] : devices)
     result.devices.push_back(name);
+  addMaps(result, std::move(maps), kernelIds);
   for (const std::string &name : plainKernels)
     result.skipped.push_back({demangle(name), "no file built with the plugin registered its code"});
   result.complete &= losses.empty();

@@ -6,6 +6,7 @@
 #include "runtime-host/EventPipeline.h"
 #include "runtime-host/ProfileBuilder.h"
 #include "runtime-host/Stacks.h"
+#include "runtime-host/Streams.h"
 #include "runtime-host/Timelines.h"
 
 namespace gpuinst {
@@ -19,9 +20,14 @@ public:
     Counts counts;
     /// By kernel id: the CPU stack of each row after the first.
     std::map<uint32_t, std::vector<Stacks::Id>> stacks;
+    /// In the order in which their memories were zeroed.
+    std::map<uint64_t, MapReading> mapReadings;
+    uint64_t nextMapReading = 0;
   };
 
-  Ledger(const Settings &settings, bool isForked) : trace(settings, settings.tracePath(isForked)) {}
+  Ledger(const Settings &settings, bool isForked) : trace(settings, settings.tracePath(isForked)) {
+    events.handle(probeEvent, std::bind_front(&Streams::take, &streams));
+  }
 
   /// Throws std::runtime_error for a manifest that cannot be read.
   Account &account(const std::string &manifestBytes);
@@ -38,6 +44,7 @@ public:
   Footprints footprints;
   Stacks stacks;
   Timelines timelines;
+  Streams streams;
   TraceWriter trace;
   Allocations allocations{trace};
   EventPipeline events{trace};

@@ -1,6 +1,6 @@
 #include "runtime-host/Manifest.h"
 
-#include <gpuinst/Buckets.h>
+#include <gpuinst/probe/Abi.h>
 
 #include <algorithm>
 #include <span>
@@ -50,7 +50,30 @@ void validate(const Manifest &manifest, const FunctionRecord &function) {
     const MetricInfo &metric = metricTable[figure.metric];
     require(!metric.isHistogram || size_t{figure.value} + histogramBuckets <= function.counters);
     require(!metric.isMaximum || figure.value < function.counters);
+    require(metric.scope != Scope::Cell ||
+            (manifest.places[figure.place].column < header.mapFields &&
+             (!metric.isHistogram || figure.value >= probe::abi::histogramHead)));
   }
+}
+
+/// Returns the words that those with a capacity take.
+size_t validateMaps(const Manifest &manifest) {
+  using namespace probe::abi;
+  const ManifestHeader &header = manifest.header;
+  size_t words = 0;
+  for (const MapRecord &map : manifest.maps) {
+    require(std::max(map.probe, map.name) < header.stringBytes &&
+            MapKind(map.kind) <= MapKind::Stream && map.firstWord == words);
+    words += memoryWords(MapKind(map.kind), map.capacity, map.rowWords);
+    require(words <= mostMapWords);
+  }
+  for (const FieldRecord &field : manifest.mapFields)
+    require(field.map < header.maps && field.name < header.stringBytes &&
+            Rule(field.rule) <= Rule::Histogram && Number(field.type) <= Number::Address &&
+            (Rule(field.rule) == Rule::Histogram ? field.bytes == 8 * histogramWords
+                                                 : field.bytes - 1 < 8) &&
+            size_t{field.offset} + field.bytes <= size_t{8} * manifest.maps[field.map].rowWords);
+  return words;
 }
 
 std::vector<char> findMaxima(const Manifest &manifest) {
@@ -89,9 +112,12 @@ Manifest::Manifest(std::string_view bytes) : header(take<ManifestHeader>(bytes, 
   skips = take<SkipRecord>(bytes, header.skips);
   events = take<EventRecord>(bytes, header.events);
   sites = take<SiteRecord>(bytes, header.sites);
+  maps = take<MapRecord>(bytes, header.maps);
+  mapFields = take<FieldRecord>(bytes, header.mapFields);
   require(header.stringBytes <= bytes.size());
   strings = bytes.substr(0, header.stringBytes);
 
+  mapWords = validateMaps(*this);
   for (const FunctionRecord &function : functions)
     validate(*this, function);
   for (const PlaceRecord &place : places)
@@ -103,6 +129,8 @@ Manifest::Manifest(std::string_view bytes) : header(take<ManifestHeader>(bytes, 
   for (const EventRecord &event : events)
     if (event.kind == launchEvent)
       require(event.first < header.stringBytes && event.count == 0);
+    else if (event.kind == probeEvent)
+      require(event.first < header.maps);
     else if (event.kind <= runEvent)
       for (const SiteRecord &site : slice(sites, event.first, event.count))
         require(site.place < header.places);

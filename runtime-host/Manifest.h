@@ -4,6 +4,7 @@
 #include <gpuinst/Records.h>
 #include <gpuinst/Schema.h>
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,7 +34,10 @@ struct Manifest {
   std::vector<SkipRecord> skips;
   std::vector<EventRecord> events;
   std::vector<SiteRecord> sites;
+  std::vector<MapRecord> maps;
+  std::vector<FieldRecord> mapFields;
   std::string strings;
+  size_t mapWords = 0; ///< Of each kernel's memory for maps.
   /// For each word of a block with one shard: whether it holds a maximum and not a sum.
   std::vector<char> isMaximum;
 };

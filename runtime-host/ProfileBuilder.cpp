@@ -44,7 +44,7 @@ std::map<std::pair<uint32_t, Metric>, uint64_t> evaluate(const Manifest &manifes
        std::span(manifest.figures).subspan(function.firstFigure, function.figures)) {
     const uint64_t amount = (clamped(values[figure.value]) >> figure.shift) * figure.factor;
     const auto metric = static_cast<Metric>(figure.metric);
-    if (amount == 0 || info(metric).isHistogram)
+    if (amount == 0 || info(metric).isHistogram || info(metric).scope == Scope::Cell)
       continue;
     uint64_t &sum = amounts[{figure.place, metric}];
     sum = info(metric).isPeak ? std::max(sum, amount) : sum + amount;
@@ -119,8 +119,8 @@ public:
       profile.complete &= kernel.unmeasured.empty();
     }
     if (!profile.complete)
-      profile.notes.emplace_back("Some memory operations could not be measured; they are listed "
-                                 "with their kernels.");
+      profile.notes.emplace_back("Some operations could not be measured; they are listed with "
+                                 "their kernels.");
     for (const auto &[path, file] : files)
       profile.files.push_back(file);
     for (const auto &[name, reason] : skips)
@@ -131,7 +131,7 @@ public:
 private:
   Draft &draftFor(const Manifest &manifest, uint32_t kernelId) {
     const auto known = kernelNames.find(kernelId);
-    const std::string name = known == kernelNames.end() ? "<unknown kernel>" : known->second;
+    const std::string name = known == kernelNames.end() ? unknownKernelName : known->second;
     auto [entry, isNew] = drafts.try_emplace(name);
     Kernel &kernel = entry->second.kernel;
     if (isNew) {
@@ -192,7 +192,7 @@ private:
     const FunctionRecord &function = manifest.functions[row.function];
     for (const FigureRecord &figure :
          std::span(manifest.figures).subspan(function.firstFigure, function.figures)) {
-      if (!metricTable[figure.metric].isHistogram)
+      if (!metricTable[figure.metric].isHistogram || Metric(figure.metric) == Metric::CellBuckets)
         continue;
       const Histogram histogram = histogramOf(counters.subspan(figure.value, histogramBuckets));
       if (!histogram.empty())
@@ -245,6 +245,8 @@ private:
       return draft.uses[spots(manifest, place)];
     case Scope::Frame:
       return frameAt(draft, manifest, place).figures;
+    case Scope::Cell:
+      break;
     }
     __builtin_unreachable();
   }

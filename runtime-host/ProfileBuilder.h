@@ -18,6 +18,8 @@ using Footprints = std::map<std::string, Footprint>;
 /// Fills in the kernels, files and skips, and notes what the counts show to be missing.
 Profile buildProfile(std::span<const ModuleCounts> modules, const Footprints &footprints);
 
+inline constexpr const char *unknownKernelName = "<unknown kernel>";
+
 /// From the words of a ShapeSlot.
 Shape unpackShape(uint64_t grid, uint64_t block, uint64_t launches = 1);
 

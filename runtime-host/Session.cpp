@@ -141,6 +141,8 @@ void Session::control(gpuinst_command command) {
     }
     process->wasControlled = true;
     ledger.losses.merge(ledger.events.wait(settings.stuckAfter()));
+    if (command != GPUINST_STOP)
+      process->collector.restartMaps();
     if (command == GPUINST_RESET)
       ledger.reset();
     else
@@ -187,7 +189,7 @@ void Session::repeat(Settings::Seconds pause, const std::function<void()> &actio
 
 void Session::saveSnapshot() {
   process->collector.peek();
-  save(profile({"This is a snapshot, taken while the program was running."}));
+  save(profile({snapshotNote}));
 }
 
 Profile Session::profile(std::set<std::string> gaps, bool isFinal) const {

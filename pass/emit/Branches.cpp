@@ -6,9 +6,7 @@
 using namespace llvm;
 
 namespace gpuinst {
-namespace {
 
-/// The code generator fuses only within a block.
 void repeatProducts(BasicBlock &before, BasicBlock &after) {
   for (Instruction &instruction : reverse(before)) {
     auto isAfter = [&](const Use &use) {
@@ -30,8 +28,6 @@ void repeatProducts(BasicBlock &before, BasicBlock &after) {
     factor = opaque(ir, factor);
   }
 }
-
-} // namespace
 
 Value *opaque(IRBuilder<> &ir, Value *value) {
   if (value->getType()->isVectorTy())

@@ -34,22 +34,26 @@ std::unique_ptr<Module> loadRuntime(const Module &into) {
       architecture(into) < 80 ? ArrayRef(hooksForSm75) : ArrayRef(hooksForLater);
   std::unique_ptr<Module> runtime =
       cantFail(parseBitcodeFile({toStringRef(bitcode), "gpuinst hooks"}, into.getContext()));
-  runtime->setTargetTriple(into.getTargetTriple());
-  runtime->setDataLayout(into.getDataLayout());
-  while (!runtime->named_metadata_empty())
-    runtime->named_metadata_begin()->eraseFromParent();
-  removeFromUsedLists(*runtime, [](Constant *) { return true; });
-  for (Function &function : *runtime)
+  retarget(*runtime, into);
+  return runtime;
+}
+
+} // namespace
+
+void retarget(Module &guest, const Module &into) {
+  guest.setTargetTriple(into.getTargetTriple());
+  guest.setDataLayout(into.getDataLayout());
+  while (!guest.named_metadata_empty())
+    guest.named_metadata_begin()->eraseFromParent();
+  removeFromUsedLists(guest, [](Constant *) { return true; });
+  for (Function &function : guest)
     for (const StringRef attribute : {"target-cpu", "target-features"}) {
       function.removeFnAttr(attribute);
       if (const StringRef value = targetAttribute(into, attribute);
           !value.empty() && !function.isDeclaration())
         function.addFnAttr(attribute, value);
     }
-  return runtime;
 }
-
-} // namespace
 
 Hooks::Hooks(Module &module) : module(module) {
   Linker::linkModules(module, loadRuntime(module));

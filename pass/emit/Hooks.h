@@ -9,6 +9,9 @@
 
 namespace gpuinst {
 
+/// Readies a module that was compiled apart for linking into the program's.
+void retarget(llvm::Module &guest, const llvm::Module &into);
+
 class Hooks {
 public:
   explicit Hooks(llvm::Module &module);

@@ -27,8 +27,8 @@ GlobalVariable &defineSymbol(Module &module, StringRef prefix, Constant *content
 
 /// Constant memory is the fastest place for the Storage, but a program may have filled it. With
 /// relocatable code only the linker knows.
-bool hasConstantRoom(const Module &module) {
-  uint64_t used = 0;
+bool hasConstantRoom(const Module &module, uint64_t further) {
+  uint64_t used = further;
   for (const GlobalVariable &global : module.globals())
     if (global.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_CONST)
       used += alignTo(module.getDataLayout().getTypeAllocSize(global.getValueType()),
@@ -73,9 +73,12 @@ GlobalVariable &Manifest::defineStorage(Module &module) {
   Constant *address =
       ConstantExpr::getAddrSpaceCast(&block, PointerType::get(word->getContext(), 0));
   Constant *zero = ConstantInt::get(word, 0);
-  return defineSymbol(module, storageSymbol, ConstantStruct::getAnon({address, zero, zero, zero}),
-                      hasConstantRoom(module) ? NVPTXAS::ADDRESS_SPACE_CONST
-                                              : NVPTXAS::ADDRESS_SPACE_GLOBAL);
+  SmallVector<Constant *> words{address};
+  const size_t mapPointers = maps.empty() ? 0 : functions.size() + 1;
+  words.resize(sizeof(Storage) / 8 + mapPointers, zero);
+  return defineSymbol(module, storageSymbol, ConstantStruct::getAnon(words),
+                      hasConstantRoom(module, 8 * mapPointers) ? NVPTXAS::ADDRESS_SPACE_CONST
+                                                               : NVPTXAS::ADDRESS_SPACE_GLOBAL);
 }
 
 void Manifest::defineManifest(Module &module) {
@@ -93,6 +96,8 @@ void Manifest::defineManifest(Module &module) {
   header.skips = append(skips);
   header.events = append(events.types);
   header.sites = append(events.sites);
+  header.maps = append(maps);
+  header.mapFields = append(mapFields);
   header.stringBytes = append(places.strings);
   std::memcpy(bytes.data(), &header, sizeof header);
 

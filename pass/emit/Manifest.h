@@ -24,6 +24,8 @@ public:
   EventTypes events;
   ManifestHeader header;
   std::vector<FunctionRecord> functions;
+  std::vector<MapRecord> maps;
+  std::vector<FieldRecord> mapFields;
 
 private:
   std::vector<TermRecord> terms;

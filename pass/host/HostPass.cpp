@@ -17,11 +17,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
-
-#include <dlfcn.h>
 
 using namespace llvm;
 
@@ -115,17 +111,6 @@ SmallVector<Constant *> findKernels(ArrayRef<Site> sites) {
   return {stubs.begin(), stubs.end()};
 }
 
-std::string runtimeBesidePlugin() {
-  Dl_info plugin{};
-  dladdr(loaderBitcode, &plugin);
-  SmallString<256> path;
-  if (sys::fs::real_path(plugin.dli_fname, path))
-    path = plugin.dli_fname;
-  sys::path::remove_filename(path);
-  sys::path::append(path, "libgpuinst-rt.so");
-  return path.str().str();
-}
-
 /// The loader was built for this machine, but takes on the user's target and code model.
 std::unique_ptr<Module> readLoader(const Module &user) {
   std::unique_ptr<Module> loader = cantFail(parseBitcodeFile(
@@ -159,7 +144,7 @@ void describeUnit(Module &module, SmallVector<Constant *> kernels) {
          ConstantArray::get(ArrayType::get(pointer, kernels.size()), kernels));
   define(module, "__gpuinst_id", ConstantDataArray::getString(context, moduleId(module)));
   define(module, "__gpuinst_runtime_path",
-         ConstantDataArray::getString(context, runtimeBesidePlugin()));
+         ConstantDataArray::getString(context, besidePlugin("libgpuinst-rt.so")));
 }
 
 Function *internalized(Module &module, StringRef name) {

@@ -65,17 +65,10 @@ std::vector<const Instruction *> numberAccesses(const Module &module, Module &co
   return byLine;
 }
 
-Expected<SmallString<0>> generatePtx(Module &module, StringRef gpu, unsigned level) {
-  std::string problem;
-  const Target *target = TargetRegistry::lookupTarget(module.getTargetTriple(), problem);
-  if (!target)
-    return createStringError(problem);
-  TargetOptions options;
-  options.AllowFPOpFusion = FPOpFusion::Fast;
-  options.MCOptions.MCUseDwarfDirectory = MCTargetOptions::DisableDwarfDirectory;
-  const std::unique_ptr<TargetMachine> machine(target->createTargetMachine(
-      module.getTargetTriple(), gpu, targetAttribute(module, "target-features"), options,
-      std::nullopt, std::nullopt, *CodeGenOpt::getLevel(level)));
+Expected<SmallString<0>> generatePtx(Module &module, unsigned level) {
+  std::unique_ptr<TargetMachine> machine;
+  if (Error error = machineFor(module, level).moveInto(machine))
+    return error;
 
   SmallString<0> ptx;
   raw_svector_ostream out(ptx);
@@ -95,16 +88,27 @@ Expected<SmallString<0>> generatePtx(Module &module, StringRef gpu, unsigned lev
 
 } // namespace
 
+Expected<std::unique_ptr<TargetMachine>> machineFor(const Module &module, unsigned level) {
+  std::string problem;
+  const Target *target = TargetRegistry::lookupTarget(module.getTargetTriple(), problem);
+  if (!target)
+    return createStringError(problem);
+  TargetOptions options;
+  options.AllowFPOpFusion = FPOpFusion::Fast;
+  options.MCOptions.MCUseDwarfDirectory = MCTargetOptions::DisableDwarfDirectory;
+  return std::unique_ptr<TargetMachine>(target->createTargetMachine(
+      module.getTargetTriple(), gpuName(module), targetAttribute(module, "target-features"),
+      options, std::nullopt, std::nullopt, *CodeGenOpt::getLevel(level)));
+}
+
 Expected<PlainBuild> buildPlain(const Module &module, unsigned level) {
   ValueToValueMapTy copies;
   const std::unique_ptr<Module> copy = CloneModule(module, copies);
   const std::vector<const Instruction *> byLine = numberAccesses(module, *copy, copies);
-  const StringRef named = targetAttribute(module, "target-cpu");
-  const std::string gpu = named.empty() ? "sm_" + utostr(architecture(module)) : named.str();
-  auto ptx = generatePtx(*copy, gpu, level);
+  auto ptx = generatePtx(*copy, level);
   if (!ptx)
     return ptx.takeError();
-  auto assembled = assemble(*ptx, gpu, level);
+  auto assembled = assemble(*ptx, gpuName(module), level);
   if (!assembled)
     return assembled.takeError();
 

@@ -4,7 +4,14 @@
 #include "pass/machine/MachineAccesses.h"
 #include "pass/machine/Ptxas.h"
 
+namespace llvm {
+class TargetMachine;
+}
+
 namespace gpuinst {
+
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>> machineFor(const llvm::Module &module,
+                                                                unsigned level);
 
 struct PlainBuild {
   llvm::StringMap<KernelResources> kernels;

@@ -18,8 +18,7 @@ namespace {
 /// flag such as --maxrregcount decides which launches work. So they come from the command line of
 /// the clang driver, which is this process or its parent.
 std::vector<std::string> userCommand() {
-  const std::string &toolkit = compilation().toolkit;
-  std::vector<std::string> command{(toolkit.empty() ? GPUINST_CUDA_ROOT : toolkit) + "/bin/ptxas"};
+  std::vector<std::string> command{inToolkit("bin/ptxas")};
   for (const pid_t process : {getpid(), getppid()}) {
     const auto line = MemoryBuffer::getFileAsStream("/proc/" + Twine(process) + "/cmdline");
     if (!line)

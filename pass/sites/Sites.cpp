@@ -15,15 +15,25 @@ Sites findSites(Function &function, const MachineAccesses &machine, const Select
                 Places &places) {
   Sites sites;
   std::vector<std::pair<Instruction *, const DILocation *>> selected;
+  Instruction *afterMarks = nullptr;
   for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&function))
     for (Instruction &instruction : *block) {
       if (const std::optional<Mark> mark = readMark(instruction)) {
         const DILocation *subject = subjectLocation(*function.getParent(), *mark);
         const DILocation *at =
             instruction.getDebugLoc() ? instruction.getDebugLoc().get() : subject;
-        if (selection.measures(at))
-          sites.marks.push_back(
-              {{block->getTerminator(), places.subject(*subject)}, *mark, at->getInlinedAt()});
+        if (!selection.measures(at))
+          continue;
+        if (!afterMarks || afterMarks->getParent() != block ||
+            afterMarks->comesBefore(&instruction))
+          for (afterMarks = &instruction; readMark(*afterMarks);)
+            afterMarks = afterMarks->getNextNode();
+        sites.allMarks.push_back({{block->getTerminator(), places.subject(*subject)},
+                                  *mark,
+                                  at->getInlinedAt(),
+                                  afterMarks});
+        if (mark->kind != Mark::Kind::Return)
+          sites.marks.push_back(sites.allMarks.back());
       } else if (isWork(instruction)) {
         if (const DILocation *location = locate(instruction); selection.measures(location))
           selected.emplace_back(&instruction, location);
@@ -39,6 +49,7 @@ Sites findSites(Function &function, const MachineAccesses &machine, const Select
     for (Unseen &unseen : drop_begin(sites.unseen, known))
       unseen.place = places.line(location, function, unseen.what);
   }
+  sites.writtenAccesses = sites.accesses;
   machine.correct(sites.accesses);
   return sites;
 }

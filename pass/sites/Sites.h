@@ -59,6 +59,7 @@ struct Unseen : Site {
 struct MarkSite : Site {
   Mark mark;
   const llvm::DILocation *inlinedAt;
+  llvm::Instruction *before = nullptr; ///< What follows the mark, where `at` ends its block.
 };
 
 struct Sites {
@@ -66,6 +67,10 @@ struct Sites {
   std::vector<Access> accesses;
   std::vector<Unseen> unseen;
   std::vector<MarkSite> marks;
+  /// For hooks that stand at an instruction: the accesses before ptxas merges or removes any, and
+  /// the marks with those of returns.
+  std::vector<Access> writtenAccesses;
+  std::vector<MarkSite> allMarks;
 };
 
 /// Gathers the selected sites. The only instructions it adds are the guards' conditions.

@@ -1,8 +1,9 @@
 // Keeps marks true across the passes that simplify control flow.
 //
 // Those passes see a block that holds only marks as empty, and drop the marks of a block that they
-// turn into selects. So loop marks in empty blocks are pinned for the length of the pass, and any
-// live mark that disappears is replaced by a lost mark, which makes its count a lower bound.
+// turn into selects. So loop and return marks in empty blocks are pinned for the length of the
+// pass, and any live mark that disappears is replaced by a lost mark, which makes its count a lower
+// bound.
 #include "pass/Device.h"
 #include "pass/source/Frames.h"
 #include "pass/source/Marks.h"
@@ -89,11 +90,11 @@ private:
     DebugLoc location;
   };
 
-  /// Returns whether the block has a loop mark. Repeated marks become one, so that an unrolled loop
-  /// does not use up the number of instructions that other passes are willing to scan.
+  /// Returns whether the block has a mark to pin. Repeated marks become one, so that an unrolled
+  /// loop does not use up the number of instructions that other passes are willing to scan.
   bool watch(BasicBlock &block) {
     SmallDenseMap<std::tuple<unsigned, unsigned, const DILocation *>, size_t> seen;
-    bool hasLoopMark = false;
+    bool isPinned = false;
     for (Instruction &instruction : make_early_inc_range(block)) {
       const std::optional<Mark> mark = readMark(instruction);
       if (!mark) {
@@ -102,7 +103,7 @@ private:
           seen.clear();
         continue;
       }
-      hasLoopMark |= mark->isOfLoop();
+      isPinned |= mark->isOfLoop() || mark->kind == Mark::Kind::Return;
       const DebugLoc &location = instruction.getDebugLoc();
       auto key = [&](Mark::Kind kind) {
         return std::tuple(static_cast<unsigned>(kind), mark->subject,
@@ -112,6 +113,11 @@ private:
       if (mark->kind == Mark::Kind::LoopEntry && hasLoopExtents(*block.getModule())) {
         seen.erase(key(Mark::Kind::LoopEntry));
         seen.erase(key(Mark::Kind::LoopTrip));
+      }
+      // A probe sees each call end before the next begins.
+      if (mark->kind == Mark::Kind::Return) {
+        seen.erase(key(Mark::Kind::Call));
+        seen.erase(key(Mark::Kind::Return));
       }
       const auto [first, isNew] = seen.try_emplace(key(mark->kind), watched.size());
       if (isNew) {
@@ -124,7 +130,7 @@ private:
       probe->setArgOperand(3, ConstantInt::get(probe->getFactor()->getType(), kept.mark.times));
       instruction.eraseFromParent();
     }
-    return hasLoopMark;
+    return isPinned;
   }
 
   Function *function = nullptr;

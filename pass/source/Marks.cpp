@@ -1,6 +1,7 @@
 #include "pass/source/Marks.h"
 
 #include "pass/Device.h"
+#include "pass/probes/ProbeSet.h"
 #include "pass/source/Files.h"
 #include "pass/source/Frames.h"
 #include "pass/source/Scopes.h"
@@ -61,7 +62,7 @@ bool forwardsToVariant(const Function &function) {
          });
 }
 
-void markFunction(Function &function, NamedMDNode &table) {
+void markFunction(Function &function, NamedMDNode &table, bool marksReturns) {
   auto subject = [&](DILocation *location) {
     table.addOperand(location);
     return table.getNumOperands() - 1;
@@ -77,6 +78,12 @@ void markFunction(Function &function, NamedMDNode &table) {
     for (User *user : function.users())
       if (auto *call = dyn_cast<CallInst>(user); call && call->getCalledFunction() == &function)
         insertMark({Mark::Kind::CallSite, self}, call->getIterator(), call->getDebugLoc());
+  // A recursion that became a loop would return only once.
+  if (marksReturns)
+    function.addFnAttr("disable-tail-calls", "true");
+  for (BasicBlock &block : function)
+    if (marksReturns && isa<ReturnInst>(block.getTerminator()))
+      insertMark({Mark::Kind::Return, self}, block.getTerminator()->getIterator(), start);
 
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
@@ -163,7 +170,8 @@ PreservedAnalyses MarkPass::run(Module &module, ModuleAnalysisManager &) {
   if (!isDeviceModule(module) || isInstrumented(module) || module.getNamedMetadata(tableName))
     return PreservedAnalyses::all();
   const std::optional<Settings> settings = readSettings(module.getContext());
-  if (!settings) {
+  const std::optional<ProbeSet> probes = settings ? loadProbes(module, *settings) : std::nullopt;
+  if (!probes) {
     setInstrumented(module);
     return PreservedAnalyses::all();
   }
@@ -172,14 +180,15 @@ PreservedAnalyses MarkPass::run(Module &module, ModuleAnalysisManager &) {
 
   NamedMDNode &table = *module.getOrInsertNamedMetadata(tableName);
   Libraries libraries;
+  const bool needsMarks = settings->needsMarks() || probes->attachesTo(sourceEvents);
   for (Function &function : module) {
-    if (function.isDeclaration() || !function.getSubprogram() || !settings->needsMarks())
+    if (function.isDeclaration() || !function.getSubprogram() || !needsMarks)
       continue;
     numberPositions(function);
     // Libraries are built from thousands of tiny functions that their users did not write.
     if (libraries.contain(*function.getSubprogram()->getFile()))
       continue;
-    markFunction(function, table);
+    markFunction(function, table, probes->attachesTo(probe::abi::FunctionExit));
     if (settings->has(Policy::Calls))
       recordLoopExtents(function);
   }

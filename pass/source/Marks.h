@@ -16,7 +16,8 @@ namespace gpuinst {
 struct Mark {
   /// A lost mark stands at the entry of a function in which the optimiser dropped a live mark.
   /// A call-site mark stands before each call of a __noinline__ function.
-  enum class Kind : unsigned { Call, LoopEntry, LoopTrip, LostCall, LostLoop, CallSite };
+  /// Returns are marked only for a probe that asks for them.
+  enum class Kind : unsigned { Call, LoopEntry, LoopTrip, LostCall, LostLoop, CallSite, Return };
 
   Kind kind;
   unsigned subject; ///< Which function or loop.

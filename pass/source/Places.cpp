@@ -149,6 +149,12 @@ Place Places::annotated(Place place, StringRef note) {
   return intern(copy);
 }
 
+Place Places::numbered(Place place, uint32_t number) {
+  PlaceRecord copy = places[place];
+  copy.column = number;
+  return intern(copy);
+}
+
 Place Places::frame(uint32_t kind, const DILocation &location, std::optional<Place> parent,
                     StringRef name) {
   PlaceRecord place = record(location);

@@ -35,6 +35,8 @@ public:
   Place subject(const llvm::DILocation &location);
   /// The same place with another note.
   Place annotated(Place place, llvm::StringRef note);
+  /// The same place with a number of the caller's for its column.
+  Place numbered(Place place, uint32_t number);
   /// A node of a tree of frames. `kind` is functionFrame or one of its kin.
   Place frame(uint32_t kind, const llvm::DILocation &location, std::optional<Place> parent,
               llvm::StringRef name = {});

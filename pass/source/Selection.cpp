@@ -40,22 +40,6 @@ SmallPtrSet<const Value *, 8> takeOptedOut(Module &module) {
   return optedOut;
 }
 
-/// The mangled name, the full demangled one, and the name with and without its namespaces.
-SmallVector<std::string, 4> spellings(const Function &function) {
-  SmallVector<std::string, 4> names{function.getName().str()};
-  ItaniumPartialDemangler demangler;
-  if (demangler.partialDemangle(names.front().c_str()))
-    return names;
-  for (char *name :
-       {demangler.finishDemangle(nullptr, nullptr), demangler.getFunctionName(nullptr, nullptr),
-        demangler.getFunctionBaseName(nullptr, nullptr)}) {
-    if (name)
-      names.emplace_back(name);
-    free(name);
-  }
-  return names;
-}
-
 struct Verdict {
   bool isChosen = false;
   StringRef skipReason;
@@ -83,6 +67,21 @@ Verdict judge(const Function &function, const Settings &settings) {
 }
 
 } // namespace
+
+SmallVector<std::string, 4> spellings(const Function &function) {
+  SmallVector<std::string, 4> names{function.getName().str()};
+  ItaniumPartialDemangler demangler;
+  if (demangler.partialDemangle(names.front().c_str()))
+    return names;
+  for (char *name :
+       {demangler.finishDemangle(nullptr, nullptr), demangler.getFunctionName(nullptr, nullptr),
+        demangler.getFunctionBaseName(nullptr, nullptr)}) {
+    if (name)
+      names.emplace_back(name);
+    free(name);
+  }
+  return names;
+}
 
 void recordSelection(Module &module, const Settings &settings) {
   LLVMContext &context = module.getContext();

@@ -15,6 +15,9 @@ namespace gpuinst {
 using Definition = std::tuple<const llvm::MDString *, const llvm::DIFile *, unsigned>;
 Definition definition(const llvm::DISubprogram &subprogram);
 
+/// The mangled name, the full demangled one, and the name with and without its namespaces.
+llvm::SmallVector<std::string, 4> spellings(const llvm::Function &function);
+
 void recordSelection(llvm::Module &module, const Settings &settings);
 
 class Selection {

@@ -44,6 +44,7 @@ Json rooflinesData(std::span<const RankedKernel> ranked);
 void addTimeline(Json &data, const Kernel &kernel);
 void addSpreads(Json &data, const Kernel &kernel, Sources &sources);
 void addLoads(Json &data, const RankedKernel &entry, Sources &sources);
+void addMaps(Json &data, const RankedKernel &entry, Sources &sources);
 
 /// The files that have measured lines, with the text around those lines.
 class Listings {

@@ -27,6 +27,7 @@ Json kernelData(const RankedKernel &entry, Listings &listings, Sources &sources)
   addTimeline(data, kernel);
   addSpreads(data, kernel, sources);
   addLoads(data, entry, sources);
+  addMaps(data, entry, sources);
   return data;
 }
 

@@ -102,6 +102,35 @@ Replacement emitScopedAtomic(Emitter &emit, StringRef name, ArrayRef<Value *> op
   return emit.CreateAtomicRMW(operation, operands[0], operands[1], {}, relaxed);
 }
 
+/// mma.m8n8k4 on doubles. Lane 4r + k has A[r][k], lane 4c + k has B[k][c], and lane 4r + j has
+/// columns 2j and 2j + 1 of row r of the sum.
+Value *emitMatrixProduct(Emitter &emit, Type *type, ArrayRef<Value *> operands) {
+  Value *lane = emitRegister(emit, "laneid", emit.getInt32Ty());
+  auto from = [&](Value *element, Value *group, unsigned k) {
+    Value *source = emit.CreateAdd(emit.CreateShl(group, 2), emit.getInt32(k));
+    Value *bits = emit.coerce(element, emit.getInt64Ty()), *whole = emit.getInt64(0);
+    for (const unsigned shift : {0, 32}) {
+      Value *half =
+          emit.meet(Operation::ShuffleIndex, "mma.sync",
+                    {emit.getInt32(-1), emit.CreateLShr(bits, shift), source, emit.getInt32(31)});
+      whole = emit.CreateOr(whole, emit.CreateShl(emit.CreateAnd(half, UINT32_MAX), shift));
+    }
+    return emit.coerce(whole, emit.getDoubleTy());
+  };
+  Value *result = PoisonValue::get(type);
+  for (unsigned index = 0; index < 2; ++index) {
+    Value *sum = operands[2 + index];
+    Value *column =
+        emit.CreateAdd(emit.CreateShl(emit.CreateAnd(lane, 3), 1), emit.getInt32(index));
+    for (unsigned k = 0; k < 4; ++k) {
+      Value *left = from(operands[0], emit.CreateLShr(lane, 2), k);
+      sum = emit.CreateFMA(left, from(operands[1], column, k), sum);
+    }
+    result = emit.CreateInsertValue(result, sum, index);
+  }
+  return result;
+}
+
 Replacement emitIntrinsic(Emitter &emit, StringRef name, Type *type, ArrayRef<Value *> operands) {
   if (name.consume_front("read.ptx.sreg."))
     return ifSupported(emitRegister(emit, name, type));
@@ -120,6 +149,8 @@ Replacement emitIntrinsic(Emitter &emit, StringRef name, Type *type, ArrayRef<Va
     return emit.CreateLoad(type, operands[0]);
   if (name == "flo.u.i32")
     return emitArithmetic(emit, name, type, {operands[0], emit.coerce(operands[1], type)});
+  if (name == "wmma.m8n8k4.mma.row.col.f64")
+    return emitMatrixProduct(emit, type, operands);
   if (name == "exit")
     return emit.call(exitThread, {});
   // One lane runs at a time, and there are no caches.

@@ -12,6 +12,7 @@ inline constexpr int statusDone = 0, statusGateFailed = 1, statusBadInput = 2;
 struct BuildOptions {
   bool simulate = false, plain = false;
   std::string policies, output;
+  std::vector<std::string> probes;
   Command compilerArguments; ///< Inputs and flags.
 };
 int buildProgram(const BuildOptions &options);
@@ -27,6 +28,7 @@ int runProgram(const RunOptions &options);
 struct ReportOptions {
   std::string profile, format = "text", output, rowKind = "line", weight;
   std::vector<std::string> columns;
+  std::optional<std::string> map; ///< Of a probe, for CSV.
   bool full = false;
 };
 int printReport(const ReportOptions &options);
@@ -36,6 +38,13 @@ struct TraceOptions {
   std::optional<uint64_t> launch;
 };
 int printTrace(const TraceOptions &options);
+
+struct WatchOptions {
+  std::string profile;
+  double interval = 1; ///< Seconds.
+  Command program;     ///< Empty when it is started elsewhere.
+};
+int watchProfile(const WatchOptions &options);
 
 struct DiffOptions {
   std::string before, after;

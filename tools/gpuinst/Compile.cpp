@@ -27,6 +27,8 @@ bool compile(const Toolchain &toolchain, const BuildOptions &options,
   Command arguments{"-O3"};
   if (!options.plain)
     arguments += toolchain.instrumentFlags(options.policies);
+  for (const std::string &probe : options.probes)
+    arguments += {"-mllvm", "-gpuinst-probe=" + probe};
   arguments += options.compilerArguments + Command{"-o", options.output};
   if (options.simulate)
     return buildSimulated(toolchain, arguments) == 0;

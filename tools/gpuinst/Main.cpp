@@ -39,6 +39,9 @@ CLI::App *addCompiling(CLI::App &app, const char *name, const char *description,
   command->add_flag("--simulate", options.simulate, "Run the kernels on the CPU");
   command->add_option("--policy", options.policies, "What to measure (default: count,memory)")
       ->type_name("A,B");
+  command->add_option("--probe", options.probes, "Attach a built-in probe, or a file of your own")
+      ->type_name("NAME|FILE")
+      ->allow_extra_args(false);
   command->parse_complete_callback([&options] {
     if (options.compilerArguments.empty())
       throw CLI::RequiredError("A source file");
@@ -63,7 +66,7 @@ CLI::App *addRun(CLI::App &app, RunOptions &options) {
 
 CLI::App *addBuild(CLI::App &app, BuildOptions &options) {
   CLI::App *command = addCompiling(app, "build", "Compile as `run` does, to run later", options);
-  command->add_flag("--plain", options.plain, "Do not instrument")->excludes("--policy");
+  command->add_flag("--plain", options.plain, "Do not instrument")->excludes("--policy", "--probe");
   command->add_option("-o,--output", options.output, "The file to make")
       ->type_name("FILE")
       ->required();
@@ -79,7 +82,7 @@ CLI::App *addReport(CLI::App &app, ReportOptions &options) {
   command->add_option("--format", options.format, "Default: text")
       ->check(CLI::IsMember({"text", "html", "csv", "folded", "perfetto"}));
   command->add_flag("--full", options.full, "Text: every kernel, line, function and loop");
-  const CLI::Option *by =
+  CLI::Option *by =
       command->add_option("--by", options.rowKind, "CSV: what a row stands for (default: line)")
           ->check(CLI::IsMember(csvRowKinds()));
   const CLI::Option *columns =
@@ -87,16 +90,21 @@ CLI::App *addReport(CLI::App &app, ReportOptions &options) {
           ->type_name("A,B")
           ->delimiter(',')
           ->allow_extra_args(false);
+  const CLI::Option *map = command->add_option("--map", options.map, "CSV: a probe's map")
+                               ->type_name("PROBE|MAP")
+                               ->excludes(by);
   const CLI::Option *weight =
       command
           ->add_option("--weight", options.weight,
                        "Folded: cycles (default), entries, or a metric of lines")
           ->type_name("NAME");
-  command->parse_complete_callback([&options, by, columns, weight] {
+  command->parse_complete_callback([&options, by, columns, map, weight] {
     if (options.format != "folded" && *weight)
       throw CLI::ValidationError("--weight needs --format folded");
     if (options.format != "csv" && (*by || *columns))
       throw CLI::ValidationError("--by and --columns need --format csv");
+    if (options.format != "csv" && *map)
+      throw CLI::ValidationError("--map needs --format csv");
   });
   return command;
 }
@@ -114,6 +122,21 @@ CLI::App *addTrace(CLI::App &app, TraceOptions &options) {
     if (options.launch && options.format == "text")
       throw CLI::ValidationError("--launch needs --format csv or cuda-mav");
   });
+  return command;
+}
+
+CLI::App *addWatch(CLI::App &app, WatchOptions &options) {
+  CLI::App *command = app.add_subcommand("watch", "Show a running program's snapshots");
+  command->add_option("profile", options.profile, "The profile")->type_name("FILE")->required();
+  CLI::Option *program =
+      command->add_option("program", options.program, "After --: an instrumented program to start");
+  command->add_option("--interval", options.interval, "Between its snapshots (default: 1)")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.001, 1e6))
+      ->needs(program);
+  command->footer(
+      "  gpuinst watch live.json -- ./app input.dat\n"
+      "With no program, it follows one that runs with GPUINST_INTERVAL until that ends.");
   return command;
 }
 
@@ -157,11 +180,13 @@ int dispatch(Command arguments) {
   BuildOptions buildOptions;
   ReportOptions reportOptions;
   TraceOptions traceOptions;
+  WatchOptions watchOptions;
   DiffOptions diffOptions;
   MergeOptions mergeOptions;
   const CLI::App *run = addRun(app, runOptions), *build = addBuild(app, buildOptions),
                  *report = addReport(app, reportOptions), *diff = addDiff(app, diffOptions),
                  *merge = addMerge(app, mergeOptions), *trace = addTrace(app, traceOptions);
+  const CLI::App *watch = addWatch(app, watchOptions);
 
   const std::string name = arguments.empty() ? "" : arguments.front();
   if (name == run->get_name()) {
@@ -190,6 +215,8 @@ int dispatch(Command arguments) {
     return printReport(reportOptions);
   if (*trace)
     return printTrace(traceOptions);
+  if (*watch)
+    return watchProfile(watchOptions);
   if (*diff)
     return printDiff(diffOptions);
   if (*merge)

@@ -51,6 +51,8 @@ std::string summarise(const TraceOptions &options) {
 }
 
 std::string render(const Profile &profile, const ReportOptions &options) {
+  if (options.map)
+    return renderMapCsv(profile, *options.map, options.columns);
   if (options.format == "csv")
     return renderCsv(profile, options.rowKind, options.columns);
   if (options.format == "html")

@@ -39,7 +39,7 @@ def gateWords : Constant<U32, 4096, "The number of those.">;
 def launchEvent : Constant<U32, 0, "A traced launch starts. `first` is its kernel's name.">;
 def accessEvent : Constant<U32, 1, "A warp makes `count` accesses, whose SiteRecords start at `first`.">;
 def runEvent : Constant<U32, 2, "The same on each trip of a loop. Value 0 is the last trip, from 0.">;
-def probeEvent : Constant<U32, 3, "A probe sends values.">;
+def probeEvent : Constant<U32, 3, "A probe pushes records. `first` is the index of their MapRecord.">;
 
 def EventRecord : Record<"One type of event.", [
   Field<U32, "kind", "launchEvent or one of its kin">,

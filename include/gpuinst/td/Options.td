@@ -1,6 +1,7 @@
 // The plugin's options.
 
 def policyOption : Option<"policy", "a,b", "the policies to measure">;
+def probeOption : Option<"probe", "name|file,...", "the probes to attach: built-in ones, or files">;
 def selectOption : Option<"select", "file",
   "a special-case list of the kernels, functions and files to measure or skip">;
 def planOption : Option<"plan", "fast|plain",

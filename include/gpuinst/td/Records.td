@@ -47,8 +47,10 @@ def ManifestHeader : Record<"Opens a manifest.", [
   Field<U32, "skips">,
   Field<U32, "stringBytes">,
   Field<U32, "samplePeriod", "of the policies that sample">,
-  Field<U32, "events", "EventRecords, which with the next come before the strings">,
-  Field<U32, "sites">]>;
+  Field<U32, "events", "EventRecords, which with the rest come before the strings">,
+  Field<U32, "sites">,
+  Field<U32, "maps">,
+  Field<U32, "mapFields">]>;
 
 def TermRecord : Record<"One step of deriving values: value[target] += coefficient * value[source].", [
   Field<U32, "target">,
