@@ -47,7 +47,7 @@ GPUINST_HOOK void __gpuinst_count_overflow(bool isLost, uint32_t counter, bool i
                                            uint64_t key) {
   if (__builtin_expect(!isLost, true))
     return;
-  // So short that ptxas makes no branch of it.
+  // The key spreads the warps, so no thread's index has to be kept for this.
   if (isAlone)
     return reduceAdd(shard(key) + counter, 1);
   if (const Lanes lanes = activeLanes(); !below(lanes))

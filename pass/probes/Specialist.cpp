@@ -2,6 +2,7 @@
 
 #include "pass/probes/Cells.h"
 
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
 #include <llvm/Transforms/Scalar/LoopUnrollPass.h>
@@ -13,6 +14,20 @@
 using namespace llvm;
 
 namespace gpuinst {
+namespace {
+
+/// Otherwise a thread's or block's index is held in a register from an earlier read of it.
+void readAgain(Instruction &instruction) {
+  const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  StringRef name = call ? call->getCalledFunction()->getName() : "";
+  if (!name.consume_front("llvm.nvvm.read.ptx.sreg.") || !name.contains("id."))
+    return;
+  auto *read = InlineAsm::get(FunctionType::get(call->getType(), false),
+                              ("mov.u32 $0, %" + name + ";").str(), "=r", /*hasSideEffects=*/true);
+  ReplaceInstWithInst(&instruction, CallInst::Create(read));
+}
+
+} // namespace
 
 const Special &Specialist::specialize(Function &hook, const Occurrence::Constants &constants,
                                       bool mayDerive) {
@@ -24,7 +39,7 @@ const Special &Specialist::specialize(Function &hook, const Occurrence::Constant
   special.body = CloneFunction(&hook, copies);
   for (auto [constant, parameter] : zip_first(constants, special.body->args()))
     parameter.replaceAllUsesWith(ConstantInt::get(parameter.getType(), constant));
-  simplify(*special.body);
+  simplify(*special.body, constants.front() == probe::abi::KernelExit);
   if (mayDerive)
     takeAdditions(special);
 
@@ -41,7 +56,7 @@ const Special &Specialist::specialize(Function &hook, const Occurrence::Constant
   return special;
 }
 
-void Specialist::simplify(Function &body) {
+void Specialist::simplify(Function &body, bool isAtEnd) {
   auto run = [&](auto pass) { analyses.invalidate(body, pass.run(body, analyses)); };
   for (int round = 0; round < 2; ++round) {
     run(SCCPPass());
@@ -56,6 +71,8 @@ void Specialist::simplify(Function &body) {
   for (Instruction &instruction : make_early_inc_range(instructions(body)))
     if (isa<AssumeInst>(instruction))
       instruction.eraseFromParent();
+    else if (isAtEnd)
+      readAgain(instruction);
   analyses.clear(body, body.getName());
 }
 

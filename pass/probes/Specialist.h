@@ -29,7 +29,7 @@ public:
   void clear();
 
 private:
-  void simplify(llvm::Function &body);
+  void simplify(llvm::Function &body, bool isAtEnd);
   void takeAdditions(Special &special) const;
 
   const ProbeSet &set;

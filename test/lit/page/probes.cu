@@ -2,7 +2,7 @@
 // RUN: %gpuinst run --simulate --probe threadhist,block_sched,dmat %s -o %t.json
 // RUN: %gpuinst report %t.json --format html -o %t.html
 // RUN: %browse %t.html | FileCheck %s --implicit-check-not ERROR
-// CHECK: == Probes
+// CHECK: == first view
 // CHECK: Probe threadhist, map threads: 1 row
 // CHECK: fill 96 0 1 0.5208 1 1.92 46 50
 // CHECK: Probe block_sched, map blocks: 3 rows

@@ -14,7 +14,8 @@ function overTime({ title, label, points }) {
 }
 
 views.push({
-  order: 9,
+  // With no policy, the other views have little to show.
+  order: report.kernels.some(kernel => 'maps' in kernel && kernel.policies.length === 0) ? 0 : 11,
   id: 'probes',
   label: 'Probes',
   has: kernel => 'maps' in kernel,
