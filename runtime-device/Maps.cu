@@ -26,10 +26,6 @@ GPUINST_INLINE uint64_t wideSum(Lanes lanes, uint64_t amount, uint32_t bits) {
   return total;
 }
 
-GPUINST_INLINE void reduceMax(uint64_t *word, uint64_t value) {
-  asm volatile("red.global.max.u64 [%0], %1;" : : "l"(inGlobal(word)), "l"(value));
-}
-
 } // namespace
 
 GPUINST_HOOK bool __gpuinst_array_has(uint32_t kernel, uint32_t, uint32_t, uint32_t capacity,
@@ -77,7 +73,7 @@ GPUINST_HOOK bool __gpuinst_push_record(uint32_t kernel, uint32_t firstWord, uin
                                         uint64_t word6, uint64_t word7) {
   uint64_t *maps = mapsOf(kernel);
   // Once the stream is full, L1 says so.
-  if (!isWanted || !maps || loadHere(maps + firstWord) >= capacity)
+  if (!isWanted || !maps || *inGlobal(maps + firstWord) >= capacity)
     return false;
   const Lanes lanes = activeLanes();
   const uint32_t rank = size(below(lanes)), leader = highestBit(lanes);
