@@ -7,7 +7,7 @@
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/LineIterator.h>
+#include <llvm/Support/GlobPattern.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 
@@ -60,25 +60,45 @@ Error readSelection(Settings &settings) {
     return createFileError(selectOption, file.getError());
   StringRef text = (*file)->getBuffer();
   text.consume_front("\xef\xbb\xbf");
-  const auto buffer = MemoryBuffer::getMemBuffer(text);
 
-  // LLVM takes any kind and category, so a misspelt one would select nothing in silence.
+  // LLVM takes any kind and category, and stray spaces as part of a name, so that a slip would
+  // select nothing in silence. It gets the entries tidied, on their own lines.
   const StringRef kinds[] = {"kernel", "fun", "src"}, categories[] = {"skip"};
-  for (line_iterator line(*buffer, true, '#'); !line.is_at_eof(); ++line) {
-    const StringRef entry = line->trim();
-    if (entry.empty() || entry.starts_with("[") || entry.starts_with("#"))
+  std::string tidied;
+  bool isOurs = true;
+  for (size_t number = 1; !text.empty(); ++number, tidied += '\n') {
+    const StringRef line = text.take_front(text.find_first_of("\r\n"));
+    text = text.substr(line.size() + 1 + text.substr(line.size()).starts_with("\r\n"));
+    const StringRef entry =
+        line.ltrim().starts_with("#") ? "" : line.split(" #").first.split("\t#").first.trim();
+    const auto refuse = [&](Error cause) {
+      return createFileError(selectOption, number, std::move(cause));
+    };
+    if (line.contains('\0'))
+      return refuse(createStringError("it has a zero byte; save the file as UTF-8"));
+    if (entry.starts_with("[")) {
+      Expected<GlobPattern> section = GlobPattern::create(entry.drop_front().drop_back(), 1024);
+      if (!section)
+        return refuse(section.takeError());
+      isOurs = section->match("gpuinst");
+    }
+    if (entry.empty() || entry.starts_with("[") || !isOurs) {
+      tidied += line.starts_with("#!") ? line : "";
       continue;
-    const StringRef kind = entry.split(':').first, category = entry.split('=').second;
+    }
+    const StringRef kind = entry.split(':').first.trim(),
+                    name = entry.split(':').second.split('=').first.trim(),
+                    category = entry.split('=').second.trim();
     if (!is_contained(kinds, kind))
-      return createFileError(selectOption, line.line_number(), unknown("entry", kind, kinds));
+      return refuse(unknown("entry", kind, kinds));
     if (category.empty())
       settings.narrowedKinds.push_back(kind.str());
     else if (!is_contained(categories, category))
-      return createFileError(selectOption, line.line_number(),
-                             unknown("category", category, categories));
+      return refuse(unknown("category", category, categories));
+    tidied += (kind + ":" + name + (category.empty() ? "" : "=") + category).str();
   }
   std::string problem;
-  settings.selection = SpecialCaseList::create(buffer.get(), problem);
+  settings.selection = SpecialCaseList::create(MemoryBuffer::getMemBuffer(tidied).get(), problem);
   return settings.selection ? Error::success()
                             : createFileError(selectOption, createStringError(problem));
 }

@@ -5,6 +5,7 @@
 #include "report/Files.h"
 
 #include <fmt/format.h>
+#include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
 
 #include <charconv>
@@ -105,7 +106,8 @@ std::vector<JsonValue> parseJson(std::string &text, const std::string &name,
   if (reached >= size)
     throw std::runtime_error(name + (size == 0 ? " is empty" : " is truncated"));
   throw std::runtime_error(
-      fmt::format("{} is not a gpuinst profile: invalid JSON at byte {}", name, reached + 1));
+      fmt::format("{} is not a gpuinst profile: invalid JSON at byte {}. {}", name, reached + 1,
+                  result ? "It has a zero byte." : GetParseError_En(result.Code())));
 }
 
 } // namespace gpuinst

@@ -62,7 +62,8 @@ static inline void gpuinst_name_array(const void *address, const char *name, siz
     give(address, name, element_bytes, dimensions, extents);
 }
 
-#ifdef __cplusplus
+#if defined(__cplusplus) && __cplusplus >= 201103L
+extern "C++" {
 namespace gpuinst {
 /* The same, as in name_array(matrix, "weights", rows, columns). */
 template <class Element, class... Extents>
@@ -71,6 +72,7 @@ void name_array(const Element *address, const char *name, Extents... extents) {
   gpuinst_name_array(address, name, sizeof(Element), sizeof...(extents), shape);
 }
 } // namespace gpuinst
+}
 #endif
 /* NOLINTEND(readability-identifier-naming,modernize-*) */
 

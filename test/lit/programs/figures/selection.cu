@@ -1,7 +1,7 @@
 // A selection list, and GPUINST_SKIP, choose what is measured. The report names what was left out.
 // BUILD: printf '\357\273\277# Saved on Windows.\r\nkernel:fir*\r\nkernel:scaled<2>\r\n\r\n' > %t.kernels
-// BUILD: printf 'fun:inlinedStep\nsrc:Library.h\n' > %t.functions
-// BUILD: printf 'kernel:second=skip\nfun:calledStep=skip\nsrc:*/library/*=skip\n' > %t.skips
+// BUILD: printf 'fun: inlinedStep # As typed.\rsrc:Library.h\r' > %t.functions
+// BUILD: printf 'kernel:second=skip\nfun:calledStep = skip\nsrc:*/library/*=skip\n[address]\nfun:other\n' > %t.skips
 // BUILD: %build -mllvm -gpuinst-select=%t.kernels %s -o %t.byKernel
 // BUILD: %build -mllvm -gpuinst-select=%t.functions %s -o %t.byFunction
 // BUILD: %build -O0 -mllvm -gpuinst-select=%t.skips %s -o %t.bySkip
