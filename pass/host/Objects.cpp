@@ -148,16 +148,19 @@ std::optional<Place> locateLoaded(LoadInst &load, unsigned steps) {
   return place;
 }
 
-/// The element of a container, or the object that `new` made.
+/// The element of a container or smart pointer, or the object that `new` made.
 std::optional<Place> locateResult(CallBase &call, unsigned steps) {
   const Function *callee = call.getCalledFunction();
-  if (!callee || !callee->getSubprogram() || callee->getSubprogram()->getName() != "operator[]")
+  const StringRef name =
+      callee && callee->getSubprogram() ? callee->getSubprogram()->getName() : "";
+  if (!is_contained({"operator[]", "operator->", "operator*"}, name) || call.arg_empty())
     return pointee(storeOf(call, steps));
   std::optional<Place> place = locate(call.getArgOperand(0), steps);
   if (!place)
     return std::nullopt;
   place->narrow(call.getParamDereferenceableBytes(0));
-  place->object.members += "[]";
+  if (name == "operator[]")
+    place->object.members += "[]";
   place->object.type = resultType(*callee);
   return pointee(place);
 }

@@ -4,10 +4,13 @@
 #include "tools/gpuinst/Commands.h"
 
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <iostream>
+#include <sstream>
+#include <unistd.h>
 
 using namespace gpuinst;
 
@@ -31,6 +34,17 @@ Command takeCompilerArguments(const CLI::App &command, Command &arguments) {
   }
   arguments = own;
   return others;
+}
+
+/// The first choice is the default. They are listed in the description, which can be wrapped.
+CLI::Option *addChoice(CLI::App &command, const char *name, std::string &value,
+                       std::string_view purpose, const std::vector<std::string> &choices) {
+  return command
+      .add_option(name, value,
+                  fmt::format("{}: {} (default), {}", purpose, choices.front(),
+                              fmt::join(choices.begin() + 1, choices.end(), ", ")))
+      ->check(CLI::IsMember(choices).description(""))
+      ->type_name("NAME");
 }
 
 CLI::App *addCompiling(CLI::App &app, const char *name, const char *description,
@@ -79,12 +93,10 @@ CLI::App *addReport(CLI::App &app, ReportOptions &options) {
   CLI::App *command = app.add_subcommand("report", "Print a saved profile");
   command->add_option("profile", options.profile, "The profile")->type_name("FILE")->required();
   command->add_option("-o,--output", options.output, "Write to a file")->type_name("FILE");
-  command->add_option("--format", options.format, "Default: text")
-      ->check(CLI::IsMember({"text", "html", "csv", "folded", "perfetto"}));
+  addChoice(*command, "--format", options.format, "Format",
+            {"text", "html", "csv", "folded", "perfetto"});
   command->add_flag("--full", options.full, "Text: every kernel, line, function and loop");
-  CLI::Option *by =
-      command->add_option("--by", options.rowKind, "CSV: what a row stands for (default: line)")
-          ->check(CLI::IsMember(csvRowKinds()));
+  CLI::Option *by = addChoice(*command, "--by", options.rowKind, "CSV rows", csvRowKinds());
   const CLI::Option *columns =
       command->add_option("--columns", options.columns, "CSV: the columns (default: all)")
           ->type_name("A,B")
@@ -113,8 +125,7 @@ CLI::App *addTrace(CLI::App &app, TraceOptions &options) {
   CLI::App *command = app.add_subcommand("trace", "Summarise or export a memory trace");
   command->add_option("trace", options.trace, "The .trace file")->type_name("FILE")->required();
   command->add_option("-o,--output", options.output, "Write to a file")->type_name("FILE");
-  command->add_option("--format", options.format, "Default: text")
-      ->check(CLI::IsMember({"text", "csv", "cuda-mav"}));
+  addChoice(*command, "--format", options.format, "Format", {"text", "csv", "cuda-mav"});
   command->add_option("--launch", options.launch, "Export only this launch, counted from 0")
       ->check(CLI::NonNegativeNumber.description(""))
       ->type_name("N");
@@ -170,10 +181,24 @@ CLI::App *addMerge(CLI::App &app, MergeOptions &options) {
   return command;
 }
 
+/// CLI11 does not wrap its lines.
+std::string wrapped(std::istream &help, const TextOptions &layout) {
+  TextPage page(layout);
+  for (std::string line; std::getline(help, line);)
+    if (const size_t indent = line.find_first_not_of(' '); indent == std::string::npos)
+      page.gap();
+    else
+      page.paragraph(std::string_view(line).substr(indent), Style::Plain, indent);
+  return page.take();
+}
+
 int dispatch(Command arguments) {
+  const TextOptions layout = TextOptions::forDescriptor(STDOUT_FILENO);
   CLI::App app("Finds the source lines of a CUDA program that waste memory traffic.", "gpuinst");
   app.set_version_flag("--version", "gpuinst " GPUINST_VERSION);
   app.require_subcommand(0, 1);
+  if (layout.width < 80)
+    app.get_formatter()->column_width(6);
   app.footer("Exit status: 0 done, 1 a gate failed, 2 bad usage or input.");
 
   RunOptions runOptions;
@@ -202,7 +227,10 @@ int dispatch(Command arguments) {
   try {
     app.parse(Command(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::Success &request) {
-    return app.exit(request);
+    std::stringstream help;
+    app.exit(request, help);
+    std::cout << wrapped(help, layout);
+    return statusDone;
   } catch (const CLI::ParseError &error) {
     throw std::runtime_error(std::string(error.what()) + " (see --help)");
   }

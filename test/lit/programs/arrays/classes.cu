@@ -5,6 +5,7 @@
 // RUN:   | FileCheck %s --match-full-lines
 #include <thrust/device_vector.h>
 
+#include <memory>
 #include <stdexcept>
 
 template <typename T> struct Buffer {
@@ -41,6 +42,9 @@ int main() {
   // CHECK-DAG: 20,flags.memory,[[@LINE-1]],int,16
   const auto *onHeap = new Buffer<short>(7);
   // CHECK-DAG: 14,onHeap.memory,[[@LINE-1]],short,14
+  const auto pair = std::make_unique<std::pair<float *, float *>>();
+  cudaMalloc(&pair->second, 8);
+  // CHECK-DAG: 8,pair.second,[[@LINE-1]],float,8
   set<<<1, 1>>>(static_cast<int *>(flags.memory));
   delete onHeap;
   return cudaDeviceSynchronize();
