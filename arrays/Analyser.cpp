@@ -6,12 +6,15 @@
 
 #include <algorithm>
 #include <bit>
+#include <stdexcept>
 
 namespace gpuinst {
 namespace {
 
 /// Reuse holds a record for each line of so many trips.
 constexpr uint64_t tripsAtOnce = 1 << 12;
+/// A warp would take minutes over more, and so would we.
+constexpr uint64_t mostTrips = uint64_t{1} << 34;
 
 } // namespace
 
@@ -23,6 +26,8 @@ public:
   void add(const trace::Run &run) {
     if (run.members.empty())
       return;
+    if (run.trips > mostTrips)
+      throw std::runtime_error("a loop in the trace has more than the limit of 2^34 trips");
     const uint64_t time = launches.timeOf(run.members.front().first);
     for (; launches.latestTime() >> sliceShift >= timeSlices; ++sliceShift) {
       catalogue.halveSlices();

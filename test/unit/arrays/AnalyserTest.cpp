@@ -208,6 +208,8 @@ TEST_F(Analyses, ASampleEstimatesALargeWorkingSet) {
   EXPECT_EQ(arrays["a"].granuleBytes, 2);
 }
 
+TEST_F(Analyses, AnEndlessLoopIsRefused) { EXPECT_THROW(read(0, UINT64_MAX), std::runtime_error); }
+
 TEST_F(Analyses, ALateKernelFindsWhatWasThereWhenItWasLaunched) {
   allocate(1, "old", 0x1000, 256);
   analyser.onFree(1);
