@@ -22,8 +22,7 @@ struct ReadySection {
   struct Loop {
     const llvm::Loop *loop;
     llvm::Value *lastTrip; ///< 32 or 64 bits.
-    bool isUniform;
-    Cascade cascade;
+    bool isUniform, isCascade;
     std::vector<ReadySection> sections;
   };
 

@@ -86,7 +86,7 @@ private:
       Point all = point.with(point.lanes);
       return emitPhases(loop, all, ConstantInt::get(type, 0), loop.lastTrip);
     }
-    const Fork fork = loop.cascade.factor > 1 ? forkOf(loop, point) : Fork();
+    const Fork fork = loop.isCascade ? forkOf(loop, point) : Fork();
     DoWhile segments(point);
     PHINode *first = segments.variable(ConstantInt::get(type, 0));
     PHINode *staying = segments.variable(point.lanes);
@@ -131,12 +131,11 @@ private:
     Value *shorter = least(point, loop.lastTrip);
     Value *longer = ir.CreateNot(least(point, ir.CreateNot(loop.lastTrip)));
     // The carry from one count to the other tells which copies only the shorter lanes run.
-    Value *trips = ir.CreateAdd(shorter, number(1 - loop.cascade.peeled));
+    Value *trips = ir.CreateAdd(shorter, number(1));
     Value *apart = ir.CreateAnd(
-        {trips, ir.CreateNot(ir.CreateAdd(trips, number(1))), number(loop.cascade.factor - 1)});
-    return {ir.CreateAnd(ir.CreateICmpEQ(longer, ir.CreateAdd(shorter, number(1))),
-                         ir.CreateIsNotNull(apart)),
-            ir.CreateSub(ir.CreateAdd(shorter, number(1)), apart)};
+        {trips, ir.CreateNot(ir.CreateAdd(trips, number(1))), number(cascadeFactor - 1)});
+    return {ir.CreateAnd(ir.CreateICmpEQ(longer, trips), ir.CreateIsNotNull(apart)),
+            ir.CreateSub(trips, apart)};
   }
 
   /// Replays the trips from `first` to `first + further`, which the point's lanes all make.

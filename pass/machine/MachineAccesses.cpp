@@ -1,10 +1,46 @@
 #include "pass/machine/MachineAccesses.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
 
 namespace gpuinst {
+namespace {
+
+/// A bit for each word of a 16-byte load that the program may use.
+unsigned usedWords(const Instruction &load) {
+  constexpr unsigned all = 0xf;
+  const auto *vector = dyn_cast<FixedVectorType>(load.getType());
+  const unsigned elements = vector                         ? vector->getNumElements()
+                            : load.getType()->isStructTy() ? load.getType()->getStructNumElements()
+                                                           : 0;
+  if (elements < 4)
+    return all;
+  unsigned used = 0;
+  for (const User *user : load.users()) {
+    SmallVector<int> indices;
+    if (const auto *member = dyn_cast<ExtractValueInst>(user))
+      indices.push_back(member->getIndices().front());
+    else if (isa<ExtractElementInst>(user) && isa<ConstantInt>(user->getOperand(1)))
+      indices.push_back(cast<ConstantInt>(user->getOperand(1))->getZExtValue());
+    else if (isa<ShuffleVectorInst>(user) && isa<Constant>(user->getOperand(1)))
+      append_range(indices, cast<ShuffleVectorInst>(user)->getShuffleMask());
+    else
+      return all;
+    // The vectorizer leaves idle users for the gaps that it filled.
+    for (const unsigned index : indices)
+      used |= index < elements && !user->use_empty() ? 1 << index * 4 / elements : 0;
+  }
+  return used;
+}
+
+} // namespace
+
+bool isMaskedLoad(const Instruction &instruction) {
+  const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  return call && call->getIntrinsicID() == Intrinsic::masked_load;
+}
 
 /// The widths of the machine's instructions for an access's instruction, widest first.
 std::optional<SmallVector<unsigned>> MachineAccesses::widths(const Access &access) const {
@@ -65,7 +101,28 @@ void MachineAccesses::correctBlock(MutableArrayRef<Access> accesses, Space space
     access->width = width;
 }
 
+/// Of a vector with two used words that are not a pair, such as x and w, ptxas loads each alone.
+void MachineAccesses::splitSparseLoads(std::vector<Access> &accesses) const {
+  std::vector<Access> split;
+  for (Access &access : accesses) {
+    const bool isWhole =
+        access.width == 16 && access.direction == Direction::Load &&
+        access.at->getType()->isSized() &&
+        access.at->getDataLayout().getTypeStoreSize(access.at->getType()) == access.width;
+    const unsigned used = isWhole ? usedWords(*access.at) : 0;
+    const auto made = popcount(used) == 2 ? widths(access) : std::nullopt;
+    if (made && !made->empty() && made->front() == 4) {
+      access.width = 4;
+      split.emplace_back(access).offset += 4 * countr_zero(used);
+      access.offset += 4 * Log2_32(used);
+    }
+    split.push_back(access);
+  }
+  accesses = std::move(split);
+}
+
 void MachineAccesses::correct(std::vector<Access> &accesses) const {
+  splitSparseLoads(accesses);
   for (MutableArrayRef<Access> rest = accesses; !rest.empty();) {
     const BasicBlock *block = rest.front().at->getParent();
     const auto inBlock =

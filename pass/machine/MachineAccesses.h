@@ -9,6 +9,8 @@
 
 namespace gpuinst {
 
+bool isMaskedLoad(const llvm::Instruction &instruction);
+
 class MachineAccesses {
 public:
   /// An instruction with no entry is taken as the IR has it.
@@ -18,6 +20,7 @@ public:
   void correct(std::vector<Access> &accesses) const;
 
 private:
+  void splitSparseLoads(std::vector<Access> &accesses) const;
   void correctBlock(llvm::MutableArrayRef<Access> accesses, Space space, Direction direction) const;
   std::optional<llvm::SmallVector<unsigned>> widths(const Access &access) const;
 };

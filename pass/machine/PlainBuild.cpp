@@ -22,7 +22,7 @@ namespace {
 bool isTraceable(const Instruction &instruction) {
   if (instruction.getFunction()->hasOptNone())
     return false;
-  if (isa<LoadInst, StoreInst, MemIntrinsic>(instruction))
+  if (isa<LoadInst, StoreInst, MemIntrinsic>(instruction) || isMaskedLoad(instruction))
     return true;
   const auto *call = dyn_cast<CallBase>(&instruction);
   if (!call || !call->isInlineAsm())

@@ -20,7 +20,7 @@ size_t copiesOf(const Loop &loop, const MachineAccesses &machine,
 
 bool isOnePiece(const Instruction &access) {
   if (!isa<LoadInst, StoreInst>(access))
-    return false;
+    return isMaskedLoad(access);
   Type *type = getLoadStoreType(&access);
   const uint64_t bytes = access.getDataLayout().getTypeStoreSize(type);
   return !type->isAggregateType() && isPowerOf2_64(bytes) &&
@@ -37,12 +37,12 @@ void keepLoopsRolled(const LoopInfo &loops, const MachineAccesses &machine) {
 
 Cascades findCascades(const LoopInfo &loops, const MachineAccesses &machine) {
   Cascades cascades;
-  // ptxas 13 uses this factor for any body. An unsigned counter costs it one more copy.
-  constexpr unsigned factor = 4, stages = 2 * factor - 1;
+  constexpr unsigned stages = 2 * cascadeFactor - 1;
+  // An unsigned counter has one more copy, for when it wraps. A split load has twice as many.
   for (const Loop *loop : loops.getLoopsInPreorder())
-    if (const unsigned copies = copiesOf(*loop, machine, isOnePiece);
-        loop->getNumBlocks() == 1 && (copies == stages || copies == stages + 1))
-      cascades[loop] = {factor, copies - stages};
+    if (loop->getNumBlocks() == 1 && is_contained<size_t>({stages, stages + 1, 2 * stages},
+                                                          copiesOf(*loop, machine, isOnePiece)))
+      cascades.insert(loop);
   return cascades;
 }
 

@@ -103,7 +103,7 @@ void AccessFinder::findCall(Access access, CallBase &call) {
     addPieces(as(access, Direction::Store, memory->getRawDest()), length->getZExtValue(), alignment,
               widestCopy);
   } else if (call.getIntrinsicID() == Intrinsic::masked_load) {
-    // The machine reads or writes the whole vector's sectors, whatever the mask.
+    // Unless ptxas splits it, the machine reads the whole vector's sectors, whatever the mask.
     addValue(as(access, Direction::Load, call.getArgOperand(0)), call.getType(),
              call.getParamAlign(0).valueOrOne());
   } else if (call.getIntrinsicID() == Intrinsic::masked_store) {

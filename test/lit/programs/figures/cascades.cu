@@ -17,16 +17,25 @@ __global__ void strides(float *data, int n) {
   data[1024 + threadIdx.x] = sum;
 }
 
-// With an unsigned counter the first trip comes before the copies: 2, 4, 4, 8, 6, 8 and 8.
-// CHECK-DAG: peels,40,119
-__global__ void peels(float *data, int n) {
+// CHECK-DAG: unsignedStrides,43,119
+__global__ void unsignedStrides(float *data, int n) {
   float sum = 0;
   for (unsigned i = threadIdx.x; i < blockIdx.x * 32 + n + 35; i += 32)
     sum += data[i];
   data[1024 + threadIdx.x] = sum;
 }
 
+// Two words of each vector, which ptxas loads apart: twice the requests, and 16 sectors a full warp.
+// CHECK-DAG: sparse,86,952
+__global__ void sparse(float4 *data, int n) {
+  float sum = 0;
+  for (int i = threadIdx.x; i < int(blockIdx.x) * 32 + n + 35; i += 32)
+    sum += data[i].x * data[i].w;
+  data[1024 + threadIdx.x].x = sum;
+}
+
 int main() {
   launch(strides, 7);
-  launch(peels, 7);
+  launch(unsignedStrides, 7);
+  launch(sparse, 7);
 }
