@@ -20,11 +20,9 @@ GPUINST_INLINE uint64_t enterFrame() {
   return leads ? now : 0;
 }
 
-/// A warp runs on past a barrier through arithmetic and clock readings, and waits when it comes to
-/// a branch or an access. This addition never happens, but ptxas cannot know that.
 GPUINST_INLINE uint64_t readClock(bool isAfterBarrier) {
   if (isAfterBarrier)
-    atomicAddIf(storage().shardMask == UINT64_MAX, storage().block, 0);
+    awaitBarrier();
   return cycles();
 }
 

@@ -138,5 +138,4 @@ GPUINST_HOOK void __gpuinst_tally_cell(uint64_t *cell, uint64_t word, bool isWan
   }
 }
 
-// A warp runs on past a barrier through arithmetic and clock readings, and waits at a load.
-GPUINST_HOOK void __gpuinst_await_barrier() { loadFresh(storage().block); }
+GPUINST_HOOK void __gpuinst_await_barrier() { awaitBarrier(); }

@@ -30,6 +30,12 @@ GPUINST_INLINE uint64_t *shard() {
   return shard(smId() + uint32_t(threadIndex().x));
 }
 
+/// A warp runs on past a barrier through arithmetic and clock readings, and waits when it comes to
+/// a branch or an access. This addition never happens, but ptxas cannot know that.
+GPUINST_INLINE void awaitBarrier() {
+  atomicAddIf(storage().shardMask == UINT64_MAX, storage().block, 0);
+}
+
 /// The launch's shape, as a ShapeSlot has it.
 GPUINST_INLINE uint64_t packedGrid() {
   return gridSize().x | gridSize().y << 32 | gridSize().z << 48;
