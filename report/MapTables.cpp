@@ -24,7 +24,7 @@ struct Entry {
 std::string shown(const Cell &cell, const std::string &type, bool isKey = false) {
   if (const auto *whole = std::get_if<uint64_t>(&cell))
     return type == "address" ? fmt::format("{:#x}", *whole)
-           : type == "time"  ? duration(*whole)
+           : type == "time"  ? fmt::format("{}.{:03} us", *whole / 1000, *whole % 1000)
            : isKey           ? fmt::to_string(*whole)
                              : abbreviated(*whole);
   if (const auto *real = std::get_if<double>(&cell))

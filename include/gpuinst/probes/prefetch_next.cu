@@ -7,13 +7,17 @@ struct Trail {
   int32_t step;
 };
 GPUINST_SITE_LOCAL Trail last;
-__device__ PerSite<Counter> prefetches;
+GPUINST_THREAD_LOCAL uint64_t issued;
+__device__ Counter prefetches;
 
 GPUINST_BEFORE(Load load, .space = Space::Global) {
   const int32_t step = uint32_t(load.address) - last.address;
-  if (step == last.step && step != 0 && last.address != 0) {
+  // Eight smaller steps would stay within a cache line.
+  if (step == last.step && abs(step) >= 16 && last.address != 0) {
     prefetch(load.address + 8 * int64_t(step));
-    *prefetches += 1;
+    ++issued;
   }
   last = {uint32_t(load.address), step};
 }
+
+GPUINST_BEFORE(KernelExit) { prefetches += issued; }

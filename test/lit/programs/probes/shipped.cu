@@ -14,8 +14,7 @@
 // RUN:   | FileCheck %s --check-prefix=TENSOR --match-full-lines
 // RUN: %csv %t.json --map nan_check --columns kernel,line,nans,infinities,lowestThread \
 // RUN:   | FileCheck %s --check-prefix=FAULT --match-full-lines
-// RUN: %csv %t.json --map prefetch_next --columns kernel,line,prefetches \
-// RUN:   | FileCheck %s --check-prefix=AHEAD
+// RUN: %csv %t.json --map prefetch_next | FileCheck %s --check-prefix=AHEAD
 // RUN: %csv %t.json --map block_sched > %t.blocks
 // RUN: %python %S/Inputs/check_blocks.py %t.blocks %t.json.truth
 // RUN: %csv %t.json --map accesses > %t.accesses
@@ -44,7 +43,7 @@ __global__ void triangle(const float *in, float *out) {
 #pragma nounroll
   for (unsigned trip = 0; trip < threadIdx.x; ++trip)
     // A thread's third load is the first to repeat a step.
-    // AHEAD: triangle,[[@LINE+2]],1891{{$}}
+    // AHEAD: triangle,1891{{$}}
     // BYTES-DAG: triangle,[[@LINE+1]],8064,8064,0,0
     sum += in[trip * 64];
   out[threadIdx.x] = sum;
