@@ -1,6 +1,8 @@
-// Every event, filter and kind of map: derived, evaluated in place, and unoptimised.
+// Every event, filter and kind of map: derived, evaluated in place among all the policies, and
+// unoptimised.
 // BUILD: %build --probe %S/Inputs/tour.cu %s -o %t
-// BUILD: %build --probe %S/Inputs/tour.cu -mllvm -gpuinst-plan=plain %s -o %t.plain
+// BUILD: %build --probe %S/Inputs/tour.cu -mllvm -gpuinst-plan=plain -g \
+// BUILD:   --policy count,memory,timeline,calls,prefetch,trace %s -o %t.plain
 // BUILD: %build --probe %S/Inputs/tour.cu -O0 %s -o %t.O0
 // DEFINE: %{maps} = for map in events filtered threads values loaded halves lanes warps; \
 // DEFINE:   do %csv %t.json --map $map; done | FileCheck %s --match-full-lines
