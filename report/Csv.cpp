@@ -48,7 +48,7 @@ public:
 
   void text(std::string_view name, std::string value) { add(name, csvCell(std::move(value))); }
 
-  void number(std::string_view name, auto value) { add(name, fmt::to_string(value)); }
+  void number(std::string_view name, const auto &value) { add(name, fmt::to_string(value)); }
   void number(std::string_view name, double value) { add(name, fmt::format("{:.10g}", value)); }
   template <typename T> void number(std::string_view name, const std::optional<T> &value) {
     value ? number(name, *value) : add(name, {});

@@ -8,9 +8,9 @@
 
 namespace gpuinst {
 
-void to_json(Json &json, const Ramp &ramp) { json = {ramp.length, ramp.first, ramp.last}; }
+static void to_json(Json &json, const Ramp &ramp) { json = {ramp.length, ramp.first, ramp.last}; }
 
-void to_json(Json &json, const HeatMap &map) {
+static void to_json(Json &json, const HeatMap &map) {
   json = {{"bytes", map.bytes},
           {"history", map.history},
           {"witnesses", Json::array({Json::array({map.first.origins, map.first.threads}),

@@ -88,7 +88,7 @@ int main() {
   use(solver.levels[1]);
 
   std::vector<char *> rows(3);
-  for (size_t row = 0; row < rows.size(); ++row)
+  for (size_t row = 0; row < 3; ++row)
     cudaMalloc(&rows[row], 5);
   // CHECK-NEXT: 9,rows[],device,[[@LINE-1]],char,,15
   use(rows[2]);
