@@ -16,6 +16,7 @@ void Point::run(const Gauge &gauge, ArrayRef<Value *> values) {
     Point called(ir, inMemory, lanes);
     called.repeats = repeats;
     called.isParting = isParting;
+    called.sharesRequests = sharesRequests;
     called.isRare = isRare;
     gauge.emit(called, values);
     called.commit();
@@ -45,6 +46,7 @@ void Point::chargeLane(Counter counter, Value *amount, Value *index) {
 Point Point::with(Value *someLanes) const {
   Point inner(ir, home, someLanes);
   inner.repeats = repeats;
+  inner.sharesRequests = sharesRequests;
   inner.isRare = isRare;
   return inner;
 }

@@ -75,6 +75,8 @@ public:
   llvm::SmallVector<llvm::Value *, 2> repeats;
   /// In the innermost replay: whether some lanes leave after these trips and others go on.
   llvm::Value *isParting = nullptr;
+  /// In a replay: whether these lanes make their requests with others that were counted before.
+  llvm::Value *sharesRequests = nullptr;
   bool isRare = false; ///< Few warps come here, so its code should be short.
 
 private:

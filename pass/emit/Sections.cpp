@@ -42,8 +42,11 @@ public:
   }
 
 private:
-  struct Fork {
-    Value *isTaken = nullptr, *trip = nullptr;
+  /// The trips that some of the lanes make together.
+  struct Segment {
+    Value *last;
+    Value *runs = nullptr; ///< Whether this lane is among them. Null if all are.
+    Value *stage = nullptr;
   };
 
   static void under(Value *guard, Point &point, function_ref<void(Point &)> body) {
@@ -86,34 +89,38 @@ private:
       Point all = point.with(point.lanes);
       return emitPhases(loop, all, ConstantInt::get(type, 0), loop.lastTrip);
     }
-    const Fork fork = loop.isCascade ? forkOf(loop, point) : Fork();
+    Value *isEven = loop.isCascade
+                        ? ir.CreateICmpEQ(least(point, loop.lastTrip), most(point, loop.lastTrip))
+                        : nullptr;
     DoWhile segments(point);
-    PHINode *first = segments.variable(ConstantInt::get(type, 0));
-    PHINode *staying = segments.variable(point.lanes);
+    Value *zero = ConstantInt::get(type, 0);
+    PHINode *first = segments.variable(zero), *staying = segments.variable(point.lanes);
+    PHINode *lastStage = segments.variable(zero);
     // The same lanes, but in a form that ptxas knows to be equal in all of them. Otherwise it tests
     // that before every vote.
     point.call(Hook::Rejoin, {staying});
     Point remaining = point.with(point.call(Hook::ActiveLanes, {}));
-    Value *one = ConstantInt::get(type, 1), *last = least(remaining, loop.lastTrip);
-    Value *runs = nullptr;
-    if (fork.isTaken) {
-      Value *isBefore = ir.CreateAnd(fork.isTaken, ir.CreateICmpULT(first, fork.trip));
-      last = ir.CreateSelect(isBefore, ir.CreateSub(fork.trip, one), last);
-      // From there, the lanes with the longer loop wait until the others are done.
-      runs =
-          ir.CreateOr({ir.CreateNot(fork.isTaken), isBefore, ir.CreateICmpEQ(loop.lastTrip, last)});
+    const Segment segment = loop.isCascade ? nextInCascade(remaining, first, loop.lastTrip, isEven)
+                                           : Segment{least(remaining, loop.lastTrip)};
+    Value *goesOn = ir.CreateICmpNE(loop.lastTrip, segment.last);
+    Value *next = ir.CreateAdd(segment.last, ConstantInt::get(type, 1));
+    if (segment.runs) {
+      goesOn = ir.CreateOr(goesOn, ir.CreateNot(segment.runs));
+      next = ir.CreateSelect(segment.runs, next, first);
+      remaining.sharesRequests =
+          ir.CreateAnd(ir.CreateICmpEQ(segment.stage, lastStage),
+                       ir.CreateICmpULT(segment.stage, ConstantInt::get(type, cascadeFactor)));
     }
-    Value *goesOn = ir.CreateICmpNE(loop.lastTrip, last);
     Value *nextLanes = remaining.call(Hook::Vote, {remaining.lanes, goesOn});
     Value *isParting =
         ir.CreateAnd(ir.CreateIsNotNull(nextLanes), ir.CreateICmpNE(nextLanes, remaining.lanes));
-    under(runs, remaining, [&](Point &running) {
+    under(segment.runs, remaining, [&](Point &running) {
       running.isParting = isParting;
-      emitPhases(loop, running, first, ir.CreateSub(last, first));
+      emitPhases(loop, running, first, ir.CreateSub(segment.last, first));
     });
-    Value *next = ir.CreateAdd(last, one);
     segments.repeatWhile(
-        goesOn, {{first, runs ? ir.CreateSelect(runs, next, first) : next}, {staying, nextLanes}});
+        goesOn,
+        {{first, next}, {staying, nextLanes}, {lastStage, segment.stage ? segment.stage : zero}});
     point.call(Hook::Rejoin, {point.lanes});
   }
 
@@ -124,18 +131,34 @@ private:
                           value->getType());
   }
 
-  /// Where some lanes make one trip more than the others, as when a warp strides over a row: the
-  /// trip from which a cascade runs them apart.
-  Fork forkOf(const ReadySection::Loop &loop, Point &point) {
-    auto number = [&](uint64_t value) { return ConstantInt::get(loop.lastTrip->getType(), value); };
-    Value *shorter = least(point, loop.lastTrip);
-    Value *longer = ir.CreateNot(least(point, ir.CreateNot(loop.lastTrip)));
-    // The carry from one count to the other tells which copies only the shorter lanes run.
-    Value *trips = ir.CreateAdd(shorter, number(1));
-    Value *apart = ir.CreateAnd(
-        {trips, ir.CreateNot(ir.CreateAdd(trips, number(1))), number(cascadeFactor - 1)});
-    return {ir.CreateAnd(ir.CreateICmpEQ(longer, trips), ir.CreateIsNotNull(apart)),
-            ir.CreateSub(trips, apart)};
+  Value *most(Point &point, Value *value) {
+    return ir.CreateNot(least(point, ir.CreateNot(value)));
+  }
+
+  /// A cascade runs its widest stage first. In the others, lanes can be on different trips. The
+  /// gauges allow only one, so each trip's lanes are a segment, and the segments share requests.
+  /// Where the lanes `areEven` in their trips, the order does not matter.
+  Segment nextInCascade(Point &point, Value *first, Value *lastTrip, Value *areEven) {
+    static_assert(cascadeFactor == 4);
+    auto number = [&](int64_t value) { return ConstantInt::getSigned(first->getType(), value); };
+    auto leastIf = [&](Value *condition, Value *value) {
+      return least(point, ir.CreateSelect(condition, value, number(-1)));
+    };
+    const auto segment = point.choose(
+        areEven, [&] { return SmallVector<Value *>{lastTrip, ir.getTrue(), number(4)}; },
+        [&] {
+          Value *left = ir.CreateAdd(ir.CreateSub(lastTrip, first), number(1));
+          Value *isWide = ir.CreateICmpUGE(left, number(4));
+          Value *own = ir.CreateSelect(isWide, number(4),
+                                       ir.CreateBinaryIntrinsic(Intrinsic::umin, left, number(2)));
+          Value *stage = most(point, own), *isInStage = ir.CreateICmpEQ(own, stage);
+          Value *end =
+              ir.CreateAdd(first, ir.CreateSelect(isWide, ir.CreateAnd(left, number(-4)), own));
+          Value *soonest = leastIf(isInStage, end);
+          Value *runs = ir.CreateAnd(isInStage, ir.CreateOr(isWide, ir.CreateICmpEQ(end, soonest)));
+          return SmallVector<Value *>{ir.CreateSub(soonest, number(1)), runs, stage};
+        });
+    return {segment[0], segment[1], segment[2]};
   }
 
   /// Replays the trips from `first` to `first + further`, which the point's lanes all make.

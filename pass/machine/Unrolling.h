@@ -12,7 +12,7 @@ namespace gpuinst {
 void keepLoopsRolled(const llvm::LoopInfo &loops, const MachineAccesses &machine);
 
 /// A cascade is a loop as copies for so many trips at a time, then for half as many, and so on down
-/// to one. Each lane runs those that make up its trips, so lanes that differ by one can part early.
+/// to one. Each lane runs those that make up its trips, so lanes with different trips part early.
 inline constexpr unsigned cascadeFactor = 4;
 using Cascades = llvm::DenseSet<const llvm::Loop *>;
 Cascades findCascades(const llvm::LoopInfo &loops, const MachineAccesses &machine);

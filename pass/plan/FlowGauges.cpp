@@ -9,8 +9,11 @@ namespace gpuinst {
 
 void RunGauge::emit(Point &point, ArrayRef<Value *>) const {
   IRBuilder<> &ir = point.ir;
-  point.charge(warps, ir.getInt32(1));
-  point.charge(idleLanes, ir.CreateSub(ir.getInt32(32), point.size(point.lanes)));
+  Value *count = point.sharesRequests
+                     ? ir.CreateZExt(ir.CreateNot(point.sharesRequests), ir.getInt32Ty())
+                     : ir.getInt32(1);
+  point.charge(warps, count);
+  point.charge(idleLanes, ir.CreateSub(ir.CreateShl(count, 5), point.size(point.lanes)));
   if (partings)
     point.chargeParting(*partings);
 }

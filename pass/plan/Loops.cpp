@@ -25,6 +25,18 @@ bool contains(const Loop &loop, function_ref<bool(const Instruction &)> test) {
   return any_of(loop.blocks(), [&](const BasicBlock *block) { return any_of(*block, test); });
 }
 
+/// A division that the program has made had no divisor of zero. Saying so lets it be made again.
+struct SafeDivisions : SCEVRewriteVisitor<SafeDivisions> {
+  using SCEVRewriteVisitor::SCEVRewriteVisitor;
+
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the visitor's way to override.
+  const SCEV *visitUDivExpr(const SCEVUDivExpr *division) {
+    const SCEV *divisor = visit(division->getRHS());
+    return SE.getUDivExpr(visit(division->getLHS()),
+                          SE.getUMaxExpr(divisor, SE.getOne(divisor->getType())));
+  }
+};
+
 class Classifier {
 public:
   const LoopInfo &loops;
@@ -93,7 +105,7 @@ private:
              value->getType()->getIntegerBitWidth() <= 64 &&
              isAvailableBefore(value, loop, evolution);
     };
-    shape.lastTrip = evolution.getBackedgeTakenCount(&loop);
+    shape.lastTrip = SafeDivisions(evolution).visit(evolution.getBackedgeTakenCount(&loop));
     return isUsable(shape.lastTrip) || (findStridedTrips(loop, shape) && isUsable(shape.lastTrip));
   }
 

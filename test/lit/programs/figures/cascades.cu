@@ -34,8 +34,19 @@ __global__ void sparse(float4 *data, int n) {
   data[1024 + threadIdx.x].x = sum;
 }
 
+// Lanes of 1 to 4 trips: four requests of 8 lanes, two of 16, and one of 16 on trips 0 and 2. Each
+// lane has a sector to itself.
+// CHECK-DAG: ragged,7,80
+__global__ void ragged(float *data, int n) {
+  float sum = 0;
+  for (int i = 0; i < int(threadIdx.x % (n - 1)) * 512 + n; i += 512)
+    sum += data[i + threadIdx.x * 8];
+  data[4096 + threadIdx.x] = sum;
+}
+
 int main() {
   launch(strides, 7);
   launch(unsignedStrides, 7);
   launch(sparse, 7);
+  launch(ragged);
 }
