@@ -95,7 +95,7 @@ private:
     const size_t failuresBefore = failures.size();
     for (const char *variant : {"count", "default"})
       addRatios(variant, rows);
-    for (const std::string variant : {"timeline", "calls", "ncu"})
+    for (const std::string variant : {"timeline", "calls", "latency", "ncu"})
       if (fs::exists(folder / (variant + ".txt")))
         addRatios(variant, rows);
 

@@ -1,7 +1,7 @@
 """Measures reports at scale, on a generated profile:  python3 bench/reports.py [gpuinst]
 
-It prints the time to render 1,000 kernels of 100 lines each, the slowest step of a tour of their
-page, and the memory that merging takes for 10 and for 1,000 ranks.
+It prints each command's time for 100 and 1,000 kernels of 100 lines each, the slowest step of a
+tour of their page, and the memory that merging takes for 10 and for 1,000 ranks.
 """
 
 import json
@@ -76,11 +76,15 @@ def measure(*command: object) -> tuple[float, float]:
 
 def main(gpuinst: Path, folder: Path) -> None:
     profile, page = folder / "large.json", folder / "large.html"
-    write_profile(profile, 1000)
-    print(f"profile: {profile.stat().st_size / 1e6:.0f} MB")
-    for options in (["--format", "text"], ["--full"], ["--format", "csv"], ["--format", "html"]):
-        times = [measure(gpuinst, "report", profile, *options, "-o", page)[0] for _ in range(5)]
-        print(f"report {' '.join(options)}: {statistics.median(times):.2f} s")
+    commands = [["report", profile, *options] for options in (
+        ["--format", "text"], ["--full"], ["--format", "csv"], ["--format", "html"])]
+    for kernels in (100, 1000):
+        write_profile(profile, kernels)
+        print(f"profile of {kernels} kernels: {profile.stat().st_size / 1e6:.0f} MB")
+        for command in (["diff", profile, profile], ["merge", profile, profile], *commands):
+            output = [] if command[0] == "diff" else ["-o", page]
+            seconds = statistics.median(measure(gpuinst, *command, *output)[0] for _ in range(5))
+            print(*(word for word in command if word != profile), f"{seconds:.2f} s")
 
     tour = subprocess.run([ROOT / "test/lit/page/Inputs/browse.sh", page], check=True, text=True,
                           capture_output=True).stdout
