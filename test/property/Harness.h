@@ -59,8 +59,6 @@ struct Counts {
 inline std::map<int, Counts> countsByLine;
 
 #ifdef __CUDA_ARCH__
-// Only the fast plan follows the order in which ptxas runs a loop that it has unrolled.
-asm(".pragma \"nounroll\";");
 #define COUNT(what)
 #define BARRIER __syncthreads()
 #define ATOMIC(bytes, base, index) atomicAdd(&AT(bytes, base, index), sum)
