@@ -61,6 +61,7 @@ public:
       std::ranges::partition(chosen, [](const Function *f) { return isKernel(*f); });
     else if (!settings.isPlain && (settings.has(Policy::Count) || settings.has(Policy::Memory)))
       derivedEntries = orderByEntries(chosen, calls);
+    kernels = count_if(chosen, [](const Function *f) { return isKernel(*f); });
     if (!chosen.empty())
       learnPlainBuild(level);
 
@@ -205,7 +206,7 @@ private:
     for (const auto &insert : plan.insertions)
       insert({.hooks = hooks, .row = row, .table = record.table});
     if (isKernel(function) && !settings.isPlain)
-      copyForUsualBlocks(function, plainInstructions, hooks);
+      copyForUsualBlocks(function, plainInstructions, kernels, hooks);
     limitOwnRegisters(function);
     // The hooks write memory and need the warp together, whatever the function did before.
     function.removeFnAttr(Attribute::Memory);
@@ -272,6 +273,7 @@ private:
   Frames frames;
   Probes probes;
   PlainBuild plain;
+  size_t kernels = 0;
   DenseMap<const Function *, unsigned> derivedEntries;
   const bool limitsEachFunction = compilation().isRelocatable && !hasUserRegisterLimit();
 };

@@ -17,6 +17,8 @@ namespace gpuinst {
 namespace {
 
 constexpr unsigned mostInstructions = 400, fewestTests = 4;
+/// A copy adds half to a kernel's compile time. In a file of more kernels only loops earn one.
+constexpr size_t mostKernels = 64;
 
 /// Assembly that declares a name or a label may stand only once.
 bool cannotBeCopied(const Instruction &instruction) {
@@ -45,7 +47,8 @@ BasicBlock &copyBody(Function &kernel, SmallVectorImpl<BasicBlock *> &copies) {
 
 } // namespace
 
-void copyForUsualBlocks(Function &kernel, unsigned plainInstructions, Hooks &hooks) {
+void copyForUsualBlocks(Function &kernel, unsigned plainInstructions, size_t fileKernels,
+                        Hooks &hooks) {
   if (kernel.hasOptNone() || plainInstructions > mostInstructions ||
       any_of(instructions(kernel), cannotBeCopied))
     return;
@@ -58,12 +61,14 @@ void copyForUsualBlocks(Function &kernel, unsigned plainInstructions, Hooks &hoo
       return ConstantInt::getTrue(kernel.getContext());
     return nullptr;
   };
+  const unsigned outsideLoops = fileKernels <= mostKernels;
   unsigned tests = 0;
   const LoopInfo loops{DominatorTree(kernel)};
   for (const Instruction &instruction : instructions(kernel))
     if (usualValue(instruction))
       for (const User *test : instruction.users())
-        tests += loops.getLoopFor(cast<Instruction>(test)->getParent()) ? fewestTests : 1;
+        tests +=
+            loops.getLoopFor(cast<Instruction>(test)->getParent()) ? fewestTests : outsideLoops;
   if (tests < fewestTests)
     return;
 

@@ -9,6 +9,7 @@
 namespace gpuinst {
 
 /// Does nothing where that would gain little. The hooks must not have been inlined yet.
-void copyForUsualBlocks(llvm::Function &kernel, unsigned plainInstructions, Hooks &hooks);
+void copyForUsualBlocks(llvm::Function &kernel, unsigned plainInstructions, size_t fileKernels,
+                        Hooks &hooks);
 
 } // namespace gpuinst
