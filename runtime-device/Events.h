@@ -10,8 +10,8 @@ GPUINST_INLINE const EventSettings &eventSettings() {
 }
 
 GPUINST_INLINE uint64_t blockNumber() {
-  const Triple grid = gridSizeAgain(), at = blockIndexAgain();
-  return at.x + grid.x * uint32_t(at.y + grid.y * at.z);
+  const Triple grid = gridSize(), at = blockIndexAgain();
+  return at.x + grid.x * computedHere(uint32_t(at.y + grid.y * at.z));
 }
 
 struct Event {
@@ -30,17 +30,18 @@ struct Event {
   }
 };
 
-/// Waits until the host has released so many words of the ring, for as long as it keeps at it.
-GPUINST_INLINE bool awaitRelease(uint32_t ring, int64_t words) {
+/// Waits until the host has released so many words of the ring, for as long as it keeps at it. It
+/// counts in 32 bits, since the registers that it holds would be spilled on the usual path too.
+GPUINST_INLINE bool awaitRelease(uint32_t ring, uint32_t words) {
   uint32_t seen = 0, since = nanoseconds() >> 10;
 #pragma nounroll
-  while (!loadFresh(channel() + closedWord)) {
+  while (!uint32_t(loadFresh(channel() + closedWord))) {
     pauseForHost();
-    const int64_t released = loadFresh(channel() + releasedWord + ring);
-    const uint32_t now = nanoseconds() >> 10;
-    if (released >= words)
+    const uint32_t released = loadFresh(channel() + releasedWord + computedHere(ring));
+    if (int32_t(released - words) >= 0)
       return true;
-    since = uint32_t(released) == seen ? since : now;
+    const uint32_t now = nanoseconds() >> 10;
+    since = released == seen ? since : now;
     seen = released;
     if (now - since >= loadFixed(&eventSettings().patience))
       storeFresh(channel() + closedWord, 1);
@@ -57,18 +58,20 @@ GPUINST_INLINE Event startEvent(Lanes lanes, uint32_t type, uint32_t words) {
   words += eventHeadWords;
   const int64_t released = loadFresh(channel() + releasedWord + ring);
   const uint64_t start = atomicAdd(channel() + reservedWord + ring * reservedStride, words);
-  if (const int64_t needed = start + words - (1U << bits);
+  if (const int64_t needed = start + int32_t(words - (1U << bits));
       __builtin_expect(released < needed, false) && !awaitRelease(ring, needed))
     return {noEvent};
 
   const Event head{ring << (bits + 2) | (uint32_t(start) & ((2U << bits) - 1))};
-  const Triple at = threadIndexAgain(), size = blockSizeAgain();
-  const uint32_t warp = uint32_t(at.x + size.x * (at.y + size.y * at.z)) / 32;
+  const Triple at = threadIndexAgain(), size = blockSize();
+  const uint32_t row = computedHere(uint32_t(at.y + size.y * at.z));
+  const uint32_t warp = (uint32_t(at.x) + uint32_t(size.x) * row) / 32;
   const uint64_t block = blockNumber();
-  const uint64_t origin =
-      block >> eventBlockBits << eventGridBits | gridId() % (1 << eventGridBits);
+  const uint32_t origin =
+      uint32_t(block >> eventBlockBits) << eventGridBits | gridId() % (1 << eventGridBits);
   type += reinterpret_cast<const Storage *>(__gpuinst_layout.storage)->firstEvent;
-  head.put(0, (origin << eventWarpBits | warp) << eventTypeBits | type, true);
+  head.put(0, uint64_t(origin) << (eventWarpBits + eventTypeBits) | warp << eventTypeBits | type,
+           true);
   // The host counts on this being later than the reservation.
   head.put(1, nanoseconds());
   head.put(2, uint64_t(lanes) << eventBlockBits | block % (1 << eventBlockBits));

@@ -36,16 +36,19 @@ bool EventRings::enter(Context &context) {
   eventSettings() = {reinterpret_cast<uint64_t *>(memory.address),
                      memory.ringBits,
                      memory.rings - 1,
-                     isConcurrent() ? uint64_t(patience) : 0,
+                     isConcurrent() ? uint32_t(patience) : 0,
+                     0,
+                     settings.filtersTrace() || eventSettings().isTraceFull,
+                     eventSettings().isTraceFull,
                      settings.tracedBlocks.first,
-                     settings.tracedBlocks.last - settings.tracedBlocks.first,
-                     eventSettings().isTraceFull};
+                     settings.tracedBlocks.last - settings.tracedBlocks.first};
   startWrite(context, eventSettingsWord, sizeof(EventSettings) / sizeof(uint64_t));
   context.finishCopies();
   return isKept || wasRead;
 }
 
 void EventRings::refuseAccesses(Context &context) {
+  eventSettings().isSelective = true;
   if (!std::exchange(eventSettings().isTraceFull, true))
     startWrite(context, eventSettingsWord, sizeof(EventSettings) / sizeof(uint64_t));
 }

@@ -16,6 +16,7 @@ struct Settings {
   struct Range {
     uint64_t first = 0, last = UINT64_MAX;
     bool contains(uint64_t number) const { return first <= number && number <= last; }
+    bool operator==(const Range &) const = default;
   };
 
   /// Reads the environment. A bad value gets a line on stderr and its default.
@@ -25,6 +26,9 @@ struct Settings {
   std::string profilePath(bool isForked) const;
   /// Beside the profile. Empty when that goes to no file.
   std::string tracePath(bool isForked) const;
+  bool filtersTrace() const {
+    return tracedKernels || tracedLaunches != Range() || tracedBlocks != Range();
+  }
   bool tracesKernel(const std::string &demangledName) const;
   /// How long one of the runtime's own steps may take before it counts as stuck.
   Seconds stuckAfter() const { return std::max(timeout, Seconds(2)); }

@@ -36,6 +36,8 @@ void RunDecoder::readValues(const Event &event) {
     const uint64_t first = take(), form = first >> valueBits;
     const uint64_t highest = signedBits(first, form == shortForm ? shortBits : valueBits);
     value.isStrided = form <= stridedForm;
+    if (form > wideForm)
+      damaged();
     value.stride = form == shortForm     ? signedBits(first >> shortBits, valueBits - shortBits)
                    : form == stridedForm ? signedBits(take(), eventWordBits)
                                          : 0;

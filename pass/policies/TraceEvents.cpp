@@ -43,6 +43,12 @@ public:
   }
 
 private:
+  struct Coded {
+    Value *number;
+    uint32_t spread;
+    Value *coding = nullptr;
+  };
+
   Value *widen(const TracedAddress::Index &index, Value *narrow) {
     return ir.CreateIntCast(narrow, ir.getInt64Ty(), index.isSigned);
   }
@@ -77,34 +83,59 @@ private:
 
   /// `further` is null outside a run, and `trip` also where it is sure to be the first.
   void send(Point &point, Value *trip, Value *further) {
-    struct Coded {
-      Value *number, *coding, *offset;
-    };
-    SmallVector<Coded> coded;
-    Value *lanes = point.lanes, *words = ir.getInt32(0);
-    auto code = [&](Value *number, uint32_t spread) {
-      Value *coding = point.call(Hook::ChooseCoding, {lanes, number, ir.getInt32(spread)});
-      coded.push_back({number, coding, words});
-      words = ir.CreateAdd(words, point.call(Hook::CodedWords, {lanes, coding}));
-    };
+    SmallVector<Coded> values;
     if (further)
-      code(further, event.tripSpread);
+      values.push_back({further, event.tripSpread});
     SmallVector<Value *> addresses;
     for (const TracedValue &value : event.values) {
       Value *address = addresses.emplace_back(addressAt(value.address, trip));
-      code(value.from ? ir.CreateSub(address, addresses[*value.from]) : address, value.spread);
+      values.push_back(
+          {value.from ? ir.CreateSub(address, addresses[*value.from]) : address, value.spread});
     }
-
-    Value *position = point.call(Hook::OpenAccesses, {lanes, ir.getInt32(event.type), words, gate});
-    auto write = [&] {
-      for (const auto &[number, coding, offset] : coded)
-        point.call(Hook::PutValue, {lanes, ir.CreateAdd(position, offset), number, coding});
-      return SmallVector<Value *>();
+    Value *words = chooseCodings(point, values);
+    Value *position =
+        point.call(Hook::OpenAccesses, {point.lanes, ir.getInt32(event.type), words, gate});
+    auto writeWords = [&] {
+      point.when(point.call(Hook::IsHighest, {point.lanes}), [&](Point &highest) {
+        for (const auto &[index, value] : enumerate(values))
+          highest.call(Hook::PutWord, {position, ir.getInt32(index), value.number, value.coding,
+                                       ir.getInt32(value.spread)});
+      });
     };
-    point.choose(ir.CreateICmpNE(position, ir.getInt32(noEvent)), write, [&] {
-      drop(point, further);
-      return SmallVector<Value *>();
-    });
+    auto writeValues = [&] {
+      Value *next = position;
+      for (const auto &[number, spread, coding] : values)
+        next = point.call(Hook::PutValue, {point.lanes, next, number, coding, ir.getInt32(spread)});
+    };
+    either(
+        point, ir.CreateICmpEQ(position, ir.getInt32(noEvent)), [&] { drop(point, further); },
+        [&] {
+          either(point, ir.CreateICmpEQ(words, ir.getInt32(values.size())), writeWords,
+                 writeValues);
+        });
+  }
+
+  /// Returns the values' words.
+  Value *chooseCodings(Point &point, MutableArrayRef<Coded> values) {
+    // Those that are likely to be uniform share a coding, and so a register.
+    Value *shared = ir.getInt32(uniformForm), *words = ir.getInt32(0);
+    for (auto &[number, spread, coding] : values) {
+      coding = point.call(Hook::ChooseCoding, {point.lanes, number, ir.getInt32(spread)});
+      if (spread == spreadUnlikely)
+        shared = ir.CreateOr(coding, shared);
+    }
+    for (auto &[number, spread, coding] : values) {
+      coding = spread == spreadUnlikely ? shared : coding;
+      words = ir.CreateAdd(words, point.call(Hook::CodedWords, {point.lanes, coding}));
+    }
+    return words;
+  }
+
+  static void either(Point &point, Value *condition, function_ref<void()> whenTrue,
+                     function_ref<void()> whenFalse) {
+    point.choose(
+        condition, [&] { return whenTrue(), SmallVector<Value *>(); },
+        [&] { return whenFalse(), SmallVector<Value *>(); });
   }
 
   void drop(Point &point, Value *further) {

@@ -13,16 +13,18 @@ def eventTypeBits : Constant<U32, 26, "Of an event's type, which is unique in th
 def eventWarpBits : Constant<U32, 5, "Of its warp.">;
 def eventGridBits : Constant<U32, 20, "Of its grid id.">;
 def eventBlockBits : Constant<U32, 30, "Of its block, in the third word.">;
-def noEvent : Constant<U32, 0xffffffff, "In place of an event that was dropped.">;
+def noEvent : Constant<U32, 0xffffffff, "The position of an event that was dropped.">;
 
 def EventSettings : Record<"How the host has set up the rings. It is at `eventSettingsWord`.", [
   Field<Words, "rings", "one after another">,
   Field<U32, "ringBits", "a ring has two to this power of words">,
   Field<U32, "lastRing">,
-  Field<U64, "patience", "a writer gives up when its ring has not moved for so many microseconds">,
+  Field<U32, "patience", "a writer gives up when its ring has not moved for so many microseconds">,
+  Field<U32, "reserved">,
+  Field<U32, "isSelective", "set when there is a filter, or the trace is full">,
+  Field<U32, "isTraceFull", "set when the host can keep no more accesses">,
   Field<U64, "firstBlock", "that is traced">,
-  Field<U64, "furtherBlocks">,
-  Field<U64, "isTraceFull", "set when the host can keep no more accesses">]>;
+  Field<U64, "furtherBlocks">]>;
 
 def mostRings : Constant<U32, 256, "Further SMs share the last ring.">;
 def eventSettingsWord : Constant<U32, 16, "In a channel's memory, as are the next four.">;

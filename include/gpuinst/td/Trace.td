@@ -3,13 +3,14 @@
 // An event of accesses holds values, each of which is a signed number for every lane. A value's
 // first word has its form above `valueBits`, and below them the number of the highest lane.
 
-def valueBits : Constant<U32, 60, "See `shortForm` and its kin.">;
+def valueBits : Constant<U32, 59, "See `uniformForm` and its kin.">;
 def shortBits : Constant<U32, 48, "Of the number in a short value.">;
 def deltaBits : Constant<U32, 31, "Of a lane's distance from the highest.">;
-def shortForm : Constant<U32, 0, "Evenly spaced lanes, with the stride above `shortBits`.">;
-def stridedForm : Constant<U32, 1, "Evenly spaced lanes, with the stride in the next word.">;
-def deltaForm : Constant<U32, 2, "A word follows for each two active lanes, with their distances.">;
-def wideForm : Constant<U32, 3, "A word follows for each active lane, with its number.">;
+def uniformForm : Constant<U32, 0, "All lanes have that number.">;
+def shortForm : Constant<U32, 1, "Evenly spaced lanes, with the stride above `shortBits`.">;
+def stridedForm : Constant<U32, 2, "Evenly spaced lanes, with the stride in the next word.">;
+def deltaForm : Constant<U32, 3, "A word follows for each two active lanes, with their distances.">;
+def wideForm : Constant<U32, 4, "A word follows for each active lane, with its number.">;
 
 def SiteRecord : Record<[{One access of an event. Its address is a value, plus another, plus `offset`.
 Each trip of a run adds a value and `step` to that.}], [
@@ -38,7 +39,7 @@ def gateOpen : Constant<U32, 1, "It is traced.">;
 def gateDrops : Constant<U32, 2, "It should be, but there is nowhere to write.">;
 
 def spreadNone : Constant<U32, 0, "All lanes have one number.">;
-def spreadUnlikely : Constant<U32, 1, "They nearly always do.">;
+def spreadUnlikely : Constant<U32, 1, "They nearly always do. The form is uniform or wide.">;
 def spreadAny : Constant<U32, 2, "Nothing is known of their numbers.">;
 
 defvar traced = [GlobalAccess, SharedAccess, LoopEntry];
@@ -55,5 +56,9 @@ def coded_words : Hook<traced, U32, [lanes, coding], "The size of such a value."
 def open_accesses : Hook<traced, U32,
   [lanes, Field<U32, "type">, Field<U32, "words">, Field<U32, "gate">],
   "Starts an event. Returns where its first value goes, or noEvent.">;
-def put_value : Hook<traced, Void, [lanes, Field<U32, "position">, number, coding],
-  "Writes a value.">;
+def put_word : Hook<traced, Void,
+  [Field<U32, "position">, Field<U32, "index">, number, coding, Field<U32, "spread">],
+  "Writes a value that has one word, in the highest lane.">;
+def is_highest : Hook<traced, Bool, [lanes], "Whether this is that lane.">;
+def put_value : Hook<traced, U32, [lanes, Field<U32, "position">, number, coding, Field<U32, "spread">],
+  "Writes any value, and returns where the next goes.">;
