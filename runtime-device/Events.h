@@ -35,16 +35,16 @@ struct Event {
 GPUINST_INLINE bool awaitRelease(uint32_t ring, uint32_t words) {
   uint32_t seen = 0, since = nanoseconds() >> 10;
 #pragma nounroll
-  while (!uint32_t(loadFresh(channel() + closedWord))) {
+  while (!uint32_t(loadHere(channel() + closedWord))) {
     pauseForHost();
-    const uint32_t released = loadFresh(channel() + releasedWord + computedHere(ring));
+    const uint32_t released = loadHere(channel() + releasedWord + computedHere(ring));
     if (int32_t(released - words) >= 0)
       return true;
     const uint32_t now = nanoseconds() >> 10;
     since = released == seen ? since : now;
     seen = released;
     if (now - since >= loadFixed(&eventSettings().patience))
-      storeFresh(channel() + closedWord, 1);
+      reduceAdd(channel() + closedWord, 1);
   }
   return false;
 }

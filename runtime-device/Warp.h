@@ -198,7 +198,7 @@ GPUINST_INLINE uint64_t *loadFixed(uint64_t *const *at) {
   return reinterpret_cast<uint64_t *>(loadFixed(reinterpret_cast<const uint64_t *>(at)));
 }
 
-GPUINST_INLINE void pauseForHost() { asm volatile(GPUINST_PAUSE_PTX); }
+GPUINST_INLINE void pauseForHost() { asm volatile(GPUINST_PAUSE_PTX : : : "memory"); }
 
 /// These go to L2, for a word that other SMs or the host use at the same time.
 GPUINST_INLINE uint64_t loadFresh(uint64_t *word) { return *(volatile GlobalWord *)word; }

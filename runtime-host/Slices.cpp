@@ -1,6 +1,8 @@
 #include "runtime-host/Slices.h"
 
 #include <algorithm>
+#include <atomic>
+#include <future>
 
 namespace gpuinst {
 namespace {
@@ -44,8 +46,7 @@ uint64_t timeAt(Piece words, size_t word) {
   return trace::Event{rest}.time();
 }
 
-/// Returns whether the slice's ring has later events that it does not hold.
-bool keepWholeEvents(Slice &slice) {
+void keepWholeEvents(Slice &slice) {
   slice.skipped = slice.isFinished ? countWords(slice, 0, false) : 0;
   size_t whole = countWords(slice, slice.skipped, true);
   const Piece rest = slice.words.subspan(slice.skipped);
@@ -53,19 +54,38 @@ bool keepWholeEvents(Slice &slice) {
       !isAtBorder && whole != 0)
     whole = startOf(rest, whole - 1);
   slice.words = rest.first(whole);
-  return whole < rest.size() || slice.isFollowed;
+  slice.isFollowed |= whole < rest.size();
+}
+
+/// One thread reads memory several times slower than the device's copies write it.
+void keepWholeEvents(std::vector<Slice> &slices) {
+  constexpr size_t wordsPerThread = 1 << 19;
+  size_t words = 0;
+  for (const Slice &slice : slices)
+    words += slice.words.size();
+  std::atomic<size_t> next = 0;
+  auto work = [&] {
+    for (size_t index; (index = next++) < slices.size();)
+      keepWholeEvents(slices[index]);
+  };
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() < words / wordsPerThread)
+    helpers.push_back(std::async(work));
+  work();
+  for (std::future<void> &helper : helpers)
+    helper.get();
 }
 
 } // namespace
 
 void cutSlices(std::vector<Slice> &slices) {
+  keepWholeEvents(slices);
   // An event reads its time after it is reserved. So every event that is no later than an early one
   // had been reserved when the ends were read.
   uint64_t seen = 0, horizon = UINT64_MAX;
-  for (Slice &slice : slices) {
-    const bool hasMore = keepWholeEvents(slice);
+  for (const Slice &slice : slices) {
     const Piece words = slice.words;
-    if (hasMore)
+    if (slice.isFollowed)
       horizon = std::min(horizon, words.empty() ? 0 : timeAt(words, words.size() - 1));
     if (const size_t early = std::min(words.size(), slice.earlyWords); early != 0)
       seen = std::max(seen, timeAt(words, early - 1));

@@ -187,6 +187,14 @@ Replacement emitAlike(Emitter &emit, CallInst &call) {
                      call.getType());
 }
 
+bool isPause(const CallInst &call) {
+  std::string text = cast<InlineAsm>(call.getCalledOperand())->getAsmString().str(),
+              pause = GPUINST_PAUSE_PTX;
+  std::erase(text, '%');
+  std::erase(pause, '%');
+  return text == pause;
+}
+
 std::string describe(const CallInst &call) {
   if (auto *assembly = dyn_cast<InlineAsm>(call.getCalledOperand())) {
     SmallVector<StringRef> words;
@@ -268,7 +276,7 @@ void lowerCalls(Lowering &lowering, Function &function) {
     SmallVector<Value *> operands(call->args());
     StringRef name = callee ? callee->getName() : "";
     Replacement replacement;
-    if (!callee && cast<InlineAsm>(call->getCalledOperand())->getAsmString() == GPUINST_PAUSE_PTX) {
+    if (!callee && isPause(*call)) {
       replacement = emit.call(pauseForHost, {});
     } else if (!callee) {
       replacement = emitAlike(emit, *call);

@@ -67,8 +67,11 @@ __global__ void scatter(volatile int *out, int trips) {
 #pragma nounroll
   for (int trip = 0; trip < trips; ++trip) {
     state = state * 1664525 + 1013904223;
-    out[state >> 22] = 1; // One event each.
-    out[threadIdx.x + trip % 2] = 2;
+    // The two sides wait for room apart.
+    if (threadIdx.x % 3 == 0)
+      out[state >> 22] = 1;
+    else
+      reinterpret_cast<volatile char *>(out)[state >> 20] = 2;
   }
 #pragma nounroll
   for (int trip = 0; trip < trips - threadIdx.x % 4; ++trip)
@@ -136,7 +139,7 @@ int main(int, char **argv) {
     launchTiny(1000);
   if (mode == "scatter" || mode == "both" || mode == "full" || mode == "stalled") {
     for (const int trips : {60, 60, 40})
-      scatter<<<16, 128>>>(out, trips);
+      scatter<<<4, 512>>>(out, trips);
     MUST(cudaDeviceSynchronize());
     stall.mayGoOn = true;
   }
@@ -165,9 +168,9 @@ int main(int, char **argv) {
   // These calls wait in the driver for a kernel that in turn waits for the drain.
   if (mode == "blocking") {
     int *spare = deviceBuffer(), *pinned = nullptr;
-    scatter<<<16, 128>>>(out, 3360);
+    scatter<<<4, 512>>>(out, 3360);
     MUST(cudaFree(spare));
-    scatter<<<16, 128>>>(out, 3360);
+    scatter<<<4, 512>>>(out, 3360);
     MUST(cudaMallocHost(&pinned, 4096));
     launchTiny(1); // Loads the kernel.
     MUST(cudaMemcpy(pinned, out, 4096, cudaMemcpyDeviceToHost));
