@@ -91,7 +91,7 @@ void EventPipeline::process(const Job &job, trace::EventEncoder &encoder) {
         others.push_back(event);
     });
   const bool isTraced = !encoder.typesUsed().empty();
-  const std::string chunk = isTraced ? packChunk(trace::ChunkKind::Events, encoder.contents()) : "";
+  const std::string chunk = isTraced ? packChunk(trace::ChunkKind::Events, encoder.finish()) : "";
 
   awaitTurn(job);
   if (isTraced)

@@ -9,15 +9,6 @@
 
 namespace gpuinst::trace {
 
-inline constexpr size_t longestNumber = 10;
-
-inline char *putNumber(char *to, uint64_t number) {
-  for (; number >= 0x80; number >>= 7)
-    *to++ = char(number | 0x80);
-  *to++ = char(number);
-  return to;
-}
-
 template <class T>
 concept Number = std::is_integral_v<T> || std::is_enum_v<T>;
 
@@ -29,8 +20,10 @@ public:
 
 private:
   template <Number T> void put(const T &number) {
-    char text[longestNumber];
-    bytes.append(text, putNumber(text, uint64_t(number)));
+    auto rest = uint64_t(number);
+    for (; rest >= 0x80; rest >>= 7)
+      bytes += char(rest | 0x80);
+    bytes += char(rest);
   }
   void put(const std::string &text) {
     put(text.size());

@@ -1,6 +1,10 @@
-// The contents of a chunk of events: the device, and then for each event its type, its size, and
-// each word's difference from that of the last event of its type. Neighbouring warps differ alike,
-// which leaves zstd little to keep.
+// The contents of a chunk of events. An event is numbers: its type, its size, and each word's
+// difference from that of the last event of its type. Neighbouring warps differ alike, which leaves
+// zstd little to keep.
+//
+// The chunk holds the size of the numbers' bytes, the device and the count of numbers, in 32 bits
+// each; then each number's bytes, up to its highest that is not zero; then those lengths, two to a
+// byte. Unlike LEB128, that is written without a branch.
 #pragma once
 
 #include "trace/Format.h"
@@ -14,12 +18,14 @@ public:
   void start(unsigned device, size_t words, size_t types);
   void add(const Event &event);
 
-  std::string_view contents() const { return {bytes.data(), next}; }
+  /// Ends the chunk.
+  std::string_view finish();
   const std::vector<uint32_t> &typesUsed() const { return used; }
 
 private:
-  std::vector<char> bytes;
-  char *next = nullptr;
+  unsigned device = 0;
+  std::vector<char> bytes, lengths;
+  char *nextByte = nullptr, *nextLength = nullptr;
   std::vector<Piece> last; ///< By type.
   std::vector<uint32_t> used;
 };
