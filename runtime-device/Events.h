@@ -1,13 +1,9 @@
 // Sends a warp's events to the host, through its SM's ring in the channel.
 #pragma once
 
-#include "runtime-device/Channel.h"
+#include "runtime-device/Room.h"
 
 namespace gpuinst::device {
-
-GPUINST_INLINE const EventSettings &eventSettings() {
-  return *reinterpret_cast<const EventSettings *>(channel() + eventSettingsWord);
-}
 
 GPUINST_INLINE uint64_t blockNumber() {
   const Triple grid = gridSize(), at = blockIndexAgain();
@@ -30,25 +26,6 @@ struct Event {
   }
 };
 
-/// Waits until the host has released so many words of the ring, for as long as it keeps at it. It
-/// counts in 32 bits, since the registers that it holds would be spilled on the usual path too.
-GPUINST_INLINE bool awaitRelease(uint32_t ring, uint32_t words) {
-  uint32_t seen = 0, since = nanoseconds() >> 10;
-#pragma nounroll
-  while (!uint32_t(loadHere(channel() + closedWord))) {
-    pauseForHost();
-    const uint32_t released = loadHere(channel() + releasedWord + computedHere(ring));
-    if (int32_t(released - words) >= 0)
-      return true;
-    const uint32_t now = nanoseconds() >> 10;
-    since = released == seen ? since : now;
-    seen = released;
-    if (now - since >= loadFixed(&eventSettings().patience))
-      reduceAdd(channel() + closedWord, 1);
-  }
-  return false;
-}
-
 /// Reserves an event and writes its head, in one lane.
 GPUINST_INLINE Event startEvent(Lanes lanes, uint32_t type, uint32_t words) {
   const EventSettings &settings = eventSettings();
@@ -59,7 +36,7 @@ GPUINST_INLINE Event startEvent(Lanes lanes, uint32_t type, uint32_t words) {
   const int64_t released = loadFresh(channel() + releasedWord + ring);
   const uint64_t start = atomicAdd(channel() + reservedWord + ring * reservedStride, words);
   if (const int64_t needed = start + int32_t(words - (1U << bits));
-      __builtin_expect(released < needed, false) && !awaitRelease(ring, needed))
+      __builtin_expect(released < needed, false) && !awaitRoom(ring, needed, words))
     return {noEvent};
 
   const Event head{ring << (bits + 2) | (uint32_t(start) & ((2U << bits) - 1))};

@@ -6,4 +6,4 @@
 
 #define GPUINST_PAUSE_PTX                                                                          \
   "{ .reg .pred p; .reg .u32 start, now; mov.u32 start, %%clock; AGAIN: mov.u32 now, %%clock; "    \
-  "sub.u32 now, now, start; setp.lt.u32 p, now, 32768; @p bra AGAIN; membar.gl; }"
+  "sub.u32 now, now, start; setp.lt.u32 p, now, 32768; @p bra AGAIN; membar.sys; }"

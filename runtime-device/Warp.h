@@ -200,6 +200,18 @@ GPUINST_INLINE uint64_t *loadFixed(uint64_t *const *at) {
 
 GPUINST_INLINE void pauseForHost() { asm volatile(GPUINST_PAUSE_PTX : : : "memory"); }
 
+/// Through L1, at this point of the code.
+GPUINST_INLINE uint64_t loadHere(const void *word) {
+  uint64_t value;
+  asm volatile("ld.global.u64 %0, [%1];" : "=l"(value) : "l"(word));
+  return value;
+}
+
+/// Both words at once, to the host's memory.
+GPUINST_INLINE void storePair(uint64_t *pair, uint64_t first, uint64_t second) {
+  asm volatile("st.volatile.global.v2.u64 [%0], {%1, %2};" : : "l"(pair), "l"(first), "l"(second));
+}
+
 /// These go to L2, for a word that other SMs or the host use at the same time.
 GPUINST_INLINE uint64_t loadFresh(uint64_t *word) { return *(volatile GlobalWord *)word; }
 GPUINST_INLINE void storeFresh(uint64_t *word, uint64_t to) { *(volatile GlobalWord *)word = to; }

@@ -24,7 +24,7 @@ add_library(gpuinst-rt SHARED Channel.cpp Collector.cpp Context.cpp Driver.cpp E
                               Instance.cpp LaunchWatch.cpp Ledger.cpp Session.cpp Settings.cpp
                               Stacks.cpp)
 target_sources(gpuinst-rt PRIVATE Channels.cpp Drain.cpp EventMemory.cpp EventPipeline.cpp
-                                  EventRings.cpp TraceFile.cpp TraceWriter.cpp)
+                                  EventRings.cpp Rescue.cpp TraceFile.cpp TraceWriter.cpp)
 target_sources(gpuinst-rt PRIVATE Allocations.cpp MapMemory.cpp)
 target_link_libraries(gpuinst-rt PRIVATE gpuinst-arrays gpuinst-decoder gpuinst-backtrace fmt::fmt-header-only)
 # The profile is written after static destructors have run.

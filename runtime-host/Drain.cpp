@@ -66,6 +66,8 @@ Drain::Round Drain::round(bool isFlushing) {
   std::shared_ptr<uint64_t> buffer = borrowBuffer();
   if (!buffer)
     return Round::Blocked;
+  if (!isFlushing)
+    rings.expectDelay(true);
   const std::lock_guard lock(mutex);
   if (!(isFlushing || isRunning) || !isAlive())
     return Round::Idle;
@@ -83,16 +85,16 @@ Drain::Round Drain::round(bool isFlushing) {
 
 void Drain::run() {
   for (std::chrono::microseconds pause = shortestPause;;) {
+    Round result = Round::Idle;
     try {
-      if (round(false) == Round::Moved) {
-        pause = shortestPause;
-        continue;
-      }
+      result = round(false);
     } catch (const std::exception &) { // NOLINT(bugprone-empty-catch)
       // If it lasts, the next flush meets it too, and reports it.
     }
-    std::this_thread::sleep_for(pause);
-    pause = std::min(pause * 2, longestPause);
+    rings.expectDelay(false);
+    if (result != Round::Moved)
+      std::this_thread::sleep_for(pause);
+    pause = result == Round::Moved ? shortestPause : std::min(pause * 2, longestPause);
   }
 }
 

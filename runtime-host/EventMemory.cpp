@@ -12,6 +12,7 @@ namespace {
 
 /// The host keeps back the last event that it has seen, and the next must still find room.
 constexpr size_t leastRingWords = std::bit_ceil(2 * (eventHeadWords + mostEventWords));
+static_assert(rescueEntries <= leastRingWords);
 constexpr size_t usualRingWords = 1 << 20, usualMostWords = size_t{3} << 26;
 /// An Event's position has three bits more, and one to tell it from noEvent.
 constexpr size_t mostWords = 1 << 29;
@@ -39,9 +40,12 @@ PinnedWords::PinnedWords(size_t count) {
   words = {static_cast<uint64_t *>(memory), count};
 }
 
-void PinnedWords::pin() const {
+CUdeviceptr PinnedWords::pin() const {
   check(driver().cuMemHostRegister(words.data(), words.size_bytes(),
                                    CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP));
+  CUdeviceptr address = 0;
+  check(driver().cuMemHostGetDevicePointer(&address, words.data(), 0));
+  return address;
 }
 
 void PinnedWords::unpin() const { check(driver().cuMemHostUnregister(words.data())); }
@@ -63,10 +67,8 @@ void EventMemory::leave() const {
 }
 
 bool EventMemory::enter(Context &context) {
-  if (mapped) {
-    mapped->pin();
-    check(driver().cuMemHostGetDevicePointer(&address, mapped->words.data(), 0));
-  }
+  if (mapped)
+    address = mapped->pin();
   if (kind != Settings::Buffer::Managed)
     return true;
   const size_t bytes = words() * sizeof(uint64_t);

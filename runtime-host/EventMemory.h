@@ -12,7 +12,8 @@ namespace gpuinst {
 class PinnedWords {
 public:
   explicit PinnedWords(size_t count);
-  void pin() const;
+  /// Returns its address on the device.
+  CUdeviceptr pin() const;
   void unpin() const;
 
   std::span<uint64_t> words;

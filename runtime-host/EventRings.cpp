@@ -8,7 +8,8 @@ namespace gpuinst {
 EventRings::EventRings(Context &context, CUmemoryPool pool, CUdeviceptr channel,
                        const Settings &settings)
     : settings(settings), channel(channel), memory(context, pool, settings),
-      mirror(size_t{2} * gatesWord), taken(memory.rings), finished(memory.rings) {}
+      rescue(memory.rings, memory.ringBits, settings.traceLimit), mirror(size_t{2} * gatesWord),
+      taken(memory.rings), finished(memory.rings) {}
 
 EventSettings &EventRings::eventSettings() const {
   return *reinterpret_cast<EventSettings *>(&mirror.words[eventSettingsWord]);
@@ -20,13 +21,15 @@ void EventRings::startWrite(Context &context, size_t first, size_t count) const 
 
 void EventRings::leave() const {
   mirror.unpin();
+  rescue.memory.unpin();
   memory.leave();
 }
 
 bool EventRings::enter(Context &context) {
   mirror.pin();
   const bool isKept = memory.enter(context), wasRead = hasPassed(reserved(context));
-  if (!isKept) {
+  if (!isKept || !eventSettings().rings) {
+    rescue.restart();
     std::ranges::fill(mirror.words.subspan(closedWord), 0);
     startWrite(context, closedWord, gatesWord - closedWord);
     taken = finished = Marks(memory.rings);
@@ -34,6 +37,7 @@ bool EventRings::enter(Context &context) {
   // The device counts in 32 bits.
   const double patience = std::min(settings.timeout.count() * 1e6, double(INT32_MAX));
   eventSettings() = {reinterpret_cast<uint64_t *>(memory.address),
+                     reinterpret_cast<uint64_t *>(rescue.memory.pin()),
                      memory.ringBits,
                      memory.rings - 1,
                      isConcurrent() ? uint32_t(patience) : 0,
@@ -81,37 +85,42 @@ std::optional<std::vector<trace::Piece>> EventRings::take(Context &context,
   if (isFinished)
     reading.early = reading.reserved = finished;
   const uint64_t ringWords = uint64_t{1} << memory.ringBits;
-  const std::span released = mirror.words.subspan(releasedWord, memory.rings);
   const Marks before = taken;
 
   std::vector<size_t> busy;
   for (size_t ring = 0; ring < memory.rings; ++ring) {
     // Past the room that writers were ever given, there are only dropped events.
-    if (reading.isClosed && taken[ring] >= released[ring] + ringWords)
+    if (reading.isClosed && taken[ring] >= rescue.endOfRoom(ring, true))
       taken[ring] = std::max(taken[ring], reading.reserved[ring]);
     if (taken[ring] < reading.reserved[ring])
       busy.push_back(ring);
   }
   std::vector<Slice> slices;
+  std::vector<std::span<uint64_t>> copies;
   for (const size_t ring : busy) {
     const uint64_t first = taken[ring], reserved = reading.reserved[ring];
-    const uint64_t written = std::min(reserved, released[ring] + ringWords);
+    const uint64_t written = std::clamp(rescue.endOfRoom(ring, isFinished), first, reserved);
     const std::span words =
         to.first(std::min(written - first, to.size() / (busy.size() - slices.size())));
     to = to.subspan(words.size());
-    const size_t offset = first % ringWords, unwrapped = std::min(words.size(), ringWords - offset);
-    memory.startRead(context, ring * ringWords + offset, words.first(unwrapped));
-    if (unwrapped < words.size())
-      memory.startRead(context, ring * ringWords, words.subspan(unwrapped));
+    for (size_t done = 0; done < words.size();) {
+      const size_t offset = (first + done) % ringWords;
+      const std::span part = words.subspan(done, std::min(words.size() - done, ringWords - offset));
+      memory.startRead(context, ring * ringWords + offset, part);
+      done += part.size();
+    }
+    copies.push_back(words);
     slices.push_back({.words = words,
                       .position = first,
                       .ringBits = memory.ringBits,
-                      .endsAtEvent = first + words.size() == written,
+                      .endsAtEvent = first + words.size() == (isFinished ? written : reserved),
                       .isFollowed = first + words.size() < (reading.isClosed ? written : reserved),
                       .isFinished = isFinished,
                       .earlyWords = std::max(reading.early[ring], first) - first});
   }
   context.finishCopies();
+  for (size_t index = 0; index < busy.size(); ++index)
+    rescue.restore(busy[index], slices[index].position, copies[index]);
 
   cutSlices(slices);
   std::vector<trace::Piece> pieces;
@@ -125,8 +134,9 @@ std::optional<std::vector<trace::Piece>> EventRings::take(Context &context,
     return std::nullopt;
   // A writer that gave up has left words unwritten, which on the next lap would look written.
   if (!reading.isClosed) {
-    std::ranges::copy(taken, released.begin());
-    startWrite(context, releasedWord, memory.rings);
+    std::ranges::copy(taken, &mirror.words[releasedWord]);
+    rescue.release(taken);
+    startWrite(context, rescuingWord, releasedWord - rescuingWord + memory.rings);
   }
   return pieces;
 }

@@ -1,7 +1,7 @@
 // The host's end of a device's event rings: copies out what is whole, and releases its room.
 #pragma once
 
-#include "runtime-host/EventMemory.h"
+#include "runtime-host/Rescue.h"
 #include "runtime-host/Slices.h"
 
 namespace gpuinst {
@@ -19,6 +19,9 @@ public:
   bool enter(Context &context);
   size_t words() const { return size_t{memory.rings} << memory.ringBits; }
   bool isConcurrent() const { return memory.isConcurrent(); }
+
+  /// Whether the drain is in the driver, or waiting to enter it. It needs no Visit and no lock.
+  void expectDelay(bool isExpected) { rescue.expectDelay(isExpected); }
 
   /// Where the newest events end.
   Marks reserved(Context &context);
@@ -45,6 +48,7 @@ private:
   const Settings &settings;
   CUdeviceptr channel;
   EventMemory memory;
+  Rescue rescue;
   /// Our copy of the channel's first words, and then a second copy of those that we read.
   PinnedWords mirror;
   Marks taken, finished;

@@ -206,6 +206,9 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream) {
 }
 CUresult cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t bytes, CUstream) {
   return driverCall([&] {
+    // As the real driver does, while another thread waits in it for the launch.
+    if (std::getenv("GPUINST_SIM_BUSY_DRIVER"))
+      awaitLaunch();
     healthyDevice();
     copy(to, reinterpret_cast<void *>(from), bytes, cudaMemcpyDeviceToHost);
   });

@@ -153,10 +153,14 @@ void pauseLaunch() {
   runtime().isLaunchPaused = false;
 }
 
+void awaitLaunch() {
+  while (runtime().isLaunchPaused)
+    sleepUnlocked();
+}
+
 cudaError_t apiCall(const std::function<void()> &body) {
   cudaError_t error = locked([&] {
-    while (runtime().isLaunchPaused)
-      sleepUnlocked();
+    awaitLaunch();
     body();
   });
   if (error != cudaSuccess)

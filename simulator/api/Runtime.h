@@ -108,6 +108,8 @@ cudaError_t apiCall(const std::function<void()> &body);
 
 /// Lets in the driver calls of other threads, from within a launch.
 void pauseLaunch();
+/// Waits for such a launch to end, from within `locked`.
+void awaitLaunch();
 
 void printFault(const Fault &fault);
 cudaDeviceProp deviceProperties(int ordinal);

@@ -17,6 +17,7 @@ def noEvent : Constant<U32, 0xffffffff, "The position of an event that was dropp
 
 def EventSettings : Record<"How the host has set up the rings. It is at `eventSettingsWord`.", [
   Field<Words, "rings", "one after another">,
+  Field<Words, "rescue", "mapped: `mostRings` windows, and then each ring's entries">,
   Field<U32, "ringBits", "a ring has two to this power of words">,
   Field<U32, "lastRing">,
   Field<U32, "patience", "a writer gives up when its ring has not moved for so many microseconds">,
@@ -27,16 +28,23 @@ def EventSettings : Record<"How the host has set up the rings. It is at `eventSe
   Field<U64, "furtherBlocks">]>;
 
 def mostRings : Constant<U32, 256, "Further SMs share the last ring.">;
-def eventSettingsWord : Constant<U32, 16, "In a channel's memory, as are the next four.">;
+def eventSettingsWord : Constant<U32, 16, "In a channel's memory, as are the next five.">;
 def closedWord : Constant<U32, 32, "Set by a writer that gave up. From then on, none waits.">;
 def reservedWord : Constant<U32, 48, "Per ring, `reservedStride` apart: the words taken so far.">;
 def reservedStride : Constant<U32, 16, "Gives each ring's count a cache line.">;
-def releasedWord : Constant<U32,
+def rescuingWord : Constant<U32,
   !add(reservedWord.value, !mul(mostRings.value, reservedStride.value)),
+  "Set by a writer that found its window open, so that the next look at once.">;
+def releasedWord : Constant<U32, !add(rescuingWord.value, 1),
   "Per ring: the words that the host has given back.">;
 def gatesWord : Constant<U32, !add(releasedWord.value, mostRings.value),
   "Per grid id, modulo their number: twice that id, plus one if its launch is not traced.">;
 def gateWords : Constant<U32, 4096, "The number of those.">;
+
+// While the host cannot copy, it opens a ring's window: 2^32, plus the low half of the position before
+// which it has all words. A writer may then move the next words to entries: each is a word, and its
+// position in the form of a window.
+def rescueEntries : Constant<U32, 2048, "Per ring, and no more than the words of the least ring.">;
 
 def launchEvent : Constant<U32, 0, "A traced launch starts. `first` is its kernel's name.">;
 def accessEvent : Constant<U32, 1, "A warp makes `count` accesses, whose SiteRecords start at `first`.">;

@@ -5,7 +5,7 @@
 // RUN: %run %t %t.trace | FileCheck %s --check-prefixes=CHECK,RUNS
 // Policy memory can be a sector off where the lanes of one request wrap differently.
 // RUN: (%prefix/bench/gpuinst-bench-sectors %t.trace %t.json || true) | grep -v wrapping | grep equal | count 6
-// RUN: %run GPUINST_BUFFER_SIZE=1K %t %t.trace | FileCheck %s --check-prefixes=CHECK,RUNS
+// RUN: %run GPUINST_BUFFER_SIZE=1K GPUINST_SIM_BUSY_DRIVER=1 %t %t.trace | FileCheck %s --check-prefixes=CHECK,RUNS
 // RUN: %run %t.unoptimised %t.trace | FileCheck %s
 #include "../launch/Inputs/Known.h"
 

@@ -8,6 +8,10 @@
 // RUN: %if managed-memory %{ %run GPUINST_BUFFER_SIZE=1K GPUINST_BUFFER=managed %t scatter && %{read}=WHOLE %}
 // WHOLE: 3 launches in order, 30720 requests in all, none dropped
 
+// While the driver lets no copy through, the warps move the words out themselves.
+// RUN: %if simulator %{ %run GPUINST_SIM_BUSY_DRIVER=1 GPUINST_BUFFER_SIZE=1K %t scatter && %{read}=WHOLE %}
+// RUN: %if simulator %{ %run GPUINST_SIM_BUSY_DRIVER=1 GPUINST_BUFFER_SIZE=1K GPUINST_TIMEOUT=0.3 GPUINST_TRACE_LIMIT=400K %t scatter && %{read}=STOPPED %}
+
 // A device that lacks concurrent access is drained only between kernels.
 // RUN: %if simulator %{ %run GPUINST_SIM_CONCURRENT_MANAGED=0 GPUINST_BUFFER=managed %t scatter && %{read}=WHOLE %}
 // RUN: %if simulator %{ %run GPUINST_SIM_CONCURRENT_MANAGED=0 GPUINST_BUFFER=managed GPUINST_BUFFER_SIZE=1K %t scatter && %{read}=STOPPED %}
@@ -167,12 +171,11 @@ int main(int, char **argv) {
   }
   // These calls wait in the driver for a kernel that in turn waits for the drain.
   if (mode == "blocking") {
-    int *spare = deviceBuffer(), *pinned = nullptr;
+    int *spare = deviceBuffer(), copy[1024];
     scatter<<<4, 512>>>(out, 3360);
     MUST(cudaFree(spare));
     scatter<<<4, 512>>>(out, 3360);
-    MUST(cudaMallocHost(&pinned, 4096));
     launchTiny(1); // Loads the kernel.
-    MUST(cudaMemcpy(pinned, out, 4096, cudaMemcpyDeviceToHost));
+    MUST(cudaMemcpy(copy, out, sizeof copy, cudaMemcpyDeviceToHost));
   }
 }

@@ -1,0 +1,1 @@
+target_compile_definitions(trace-tests PRIVATE STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored")
