@@ -18,8 +18,8 @@ std::string_view variable(const char *name) {
 /// Nothing when the variable is empty, or `parse` gives nothing for it.
 template <class Parse> auto setting(const char *name, const char *expected, Parse parse) {
   const std::string_view text = variable(name);
-  decltype(parse(text)) value;
-  if (!text.empty() && !(value = parse(text)))
+  const auto value = text.empty() ? std::nullopt : parse(text);
+  if (!text.empty() && !value)
     warn(fmt::format("ignoring {}={}: expected {}", name, text, expected));
   return value;
 }
