@@ -56,7 +56,7 @@ ReadySection Inputs::prepare(const Section &section, Instruction &position) {
       last = ir.CreateZExt(last, ir.getIntNTy(alignTo(last->getType()->getIntegerBitWidth(), 32)));
       loop = ready.loops.insert(loop, {inner.loop, last,
                                        !structure.mayDiverge(*inner.loop->getLoopLatch()),
-                                       structure.cascades.contains(inner.loop)});
+                                       structure.cascades.lookup(inner.loop)});
     }
     loop->sections.push_back(prepare(inner, position));
     loop->sections.back().guard = reaches(*inner.region, position);

@@ -22,7 +22,8 @@ struct ReadySection {
   struct Loop {
     const llvm::Loop *loop;
     llvm::Value *lastTrip; ///< 32 or 64 bits.
-    bool isUniform, isCascade;
+    bool isUniform;
+    Cascade cascade;
     std::vector<ReadySection> sections;
   };
 

@@ -89,7 +89,8 @@ private:
       Point all = point.with(point.lanes);
       return emitPhases(loop, all, ConstantInt::get(type, 0), loop.lastTrip);
     }
-    Value *isEven = loop.isCascade
+    const bool isCascade = loop.cascade != Cascade::None;
+    Value *isEven = isCascade
                         ? ir.CreateICmpEQ(least(point, loop.lastTrip), most(point, loop.lastTrip))
                         : nullptr;
     DoWhile segments(point);
@@ -100,8 +101,8 @@ private:
     // that before every vote.
     point.call(Hook::Rejoin, {staying});
     Point remaining = point.with(point.call(Hook::ActiveLanes, {}));
-    const Segment segment = loop.isCascade ? nextInCascade(remaining, first, loop.lastTrip, isEven)
-                                           : Segment{least(remaining, loop.lastTrip)};
+    const Segment segment = isCascade ? nextInCascade(loop, remaining, first, isEven)
+                                      : Segment{least(remaining, loop.lastTrip)};
     Value *goesOn = ir.CreateICmpNE(loop.lastTrip, segment.last);
     Value *next = ir.CreateAdd(segment.last, ConstantInt::get(type, 1));
     if (segment.runs) {
@@ -138,23 +139,27 @@ private:
   /// A cascade runs its widest stage first. In the others, lanes can be on different trips. The
   /// gauges allow only one, so each trip's lanes are a segment, and the segments share requests.
   /// Where the lanes `areEven` in their trips, the order does not matter.
-  Segment nextInCascade(Point &point, Value *first, Value *lastTrip, Value *areEven) {
+  Segment nextInCascade(const ReadySection::Loop &loop, Point &point, Value *first,
+                        Value *areEven) {
+    Value *lastTrip = loop.lastTrip;
     static_assert(cascadeFactor == 4);
     auto number = [&](int64_t value) { return ConstantInt::getSigned(first->getType(), value); };
     auto leastIf = [&](Value *condition, Value *value) {
       return least(point, ir.CreateSelect(condition, value, number(-1)));
     };
+    Value *isPeeled =
+        ir.CreateAnd(ir.CreateIsNull(first), ir.getInt1(loop.cascade == Cascade::Peeled));
     const auto segment = point.choose(
         areEven, [&] { return SmallVector<Value *>{lastTrip, ir.getTrue(), number(4)}; },
         [&] {
           Value *left = ir.CreateAdd(ir.CreateSub(lastTrip, first), number(1));
-          Value *isWide = ir.CreateICmpUGE(left, number(4));
+          Value *isWide = ir.CreateOr(ir.CreateICmpUGE(left, number(4)), isPeeled);
           Value *own = ir.CreateSelect(isWide, number(4),
                                        ir.CreateBinaryIntrinsic(Intrinsic::umin, left, number(2)));
           Value *stage = most(point, own), *isInStage = ir.CreateICmpEQ(own, stage);
           Value *end =
               ir.CreateAdd(first, ir.CreateSelect(isWide, ir.CreateAnd(left, number(-4)), own));
-          Value *soonest = leastIf(isInStage, end);
+          Value *soonest = leastIf(isInStage, ir.CreateSelect(isPeeled, number(1), end));
           Value *runs = ir.CreateAnd(isInStage, ir.CreateOr(isWide, ir.CreateICmpEQ(end, soonest)));
           return SmallVector<Value *>{ir.CreateSub(soonest, number(1)), runs, stage};
         });

@@ -27,6 +27,13 @@ bool isOnePiece(const Instruction &access) {
          bytes <= std::min<uint64_t>(16, getLoadStoreAlignment(&access).value());
 }
 
+/// As with a constant bound. ptxas then starts the counter a step back, which wraps for the threads
+/// of a block that strides by its size.
+bool testsBeforeStep(const Loop &loop) {
+  const ICmpInst *test = loop.getLatchCmpInst();
+  return test && isa<PHINode>(test->getOperand(0));
+}
+
 } // namespace
 
 void keepLoopsRolled(const LoopInfo &loops, const MachineAccesses &machine) {
@@ -37,12 +44,14 @@ void keepLoopsRolled(const LoopInfo &loops, const MachineAccesses &machine) {
 
 Cascades findCascades(const LoopInfo &loops, const MachineAccesses &machine) {
   Cascades cascades;
-  constexpr unsigned stages = 2 * cascadeFactor - 1;
-  // An unsigned counter has one more copy, for when it wraps. A split load has twice as many.
-  for (const Loop *loop : loops.getLoopsInPreorder())
-    if (loop->getNumBlocks() == 1 && is_contained<size_t>({stages, stages + 1, 2 * stages},
-                                                          copiesOf(*loop, machine, isOnePiece)))
-      cascades.insert(loop);
+  constexpr size_t stages = 2 * cascadeFactor - 1;
+  for (const Loop *loop : loops.getLoopsInPreorder()) {
+    const size_t copies = loop->isInnermost() ? copiesOf(*loop, machine, isOnePiece) : 0;
+    // A split load has twice the copies. An unsigned counter has one more, for when it wraps.
+    if (is_contained({stages, stages + 1, 2 * stages}, copies))
+      cascades[loop] =
+          copies == stages + 1 && testsBeforeStep(*loop) ? Cascade::Peeled : Cascade::Whole;
+  }
   return cascades;
 }
 

@@ -44,9 +44,20 @@ __global__ void ragged(float *data, int n) {
   data[4096 + threadIdx.x] = sum;
 }
 
+// Under a constant bound the first trip comes before the copies. 20 lanes make 6 trips and the rest
+// 5, which is 1, 4 and 1 requests.
+// CHECK-DAG: tile,6,23
+__global__ void tile(float *data, int n) {
+  __shared__ float held[180];
+  for (int i = threadIdx.x; i < 180; i += 32)
+    held[i] = data[i / 32 * n * 64 + i % 32];
+  __syncthreads();
+  data[4096 + threadIdx.x] = held[n];
+}
+
 int main() {
   launch(strides, 7);
   launch(unsignedStrides, 7);
   launch(sparse, 7);
-  launch(ragged);
+  launchEach(ragged, tile);
 }
