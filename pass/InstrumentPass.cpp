@@ -1,7 +1,6 @@
 // For each function: find its sites, let the policies plan gauges, place those, and emit them.
 #include "pass/InstrumentPass.h"
 
-#include "pass/Compilation.h"
 #include "pass/Device.h"
 #include "pass/emit/Emitter.h"
 #include "pass/emit/Manifest.h"
@@ -9,7 +8,7 @@
 #include "pass/emit/Versions.h"
 #include "pass/host/Allocations.h"
 #include "pass/machine/Lowering.h"
-#include "pass/machine/PlainBuild.h"
+#include "pass/machine/RegisterCaps.h"
 #include "pass/machine/Unrolling.h"
 #include "pass/plan/Entries.h"
 #include "pass/policies/Policies.h"
@@ -19,7 +18,6 @@
 
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
 #include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Scalar/DCE.h>
 
@@ -89,8 +87,8 @@ private:
     for (const Function *changed :
          insertPrefetches(module, *settings.prefetch, selection, calls, analyses))
       for (const Function *kernel : calls.kernelsOf(*changed))
-        if (const std::optional<KernelResources> resources = plainResources(*kernel))
-          capRegisters(*module.getFunction(kernel->getName()), *resources);
+        if (const std::optional<KernelResources> resources = caps.plainResources(*kernel))
+          RegisterCaps::cap(*module.getFunction(kernel->getName()), *resources);
   }
 
   void eraseAllMarks() {
@@ -113,47 +111,6 @@ private:
           "accesses are counted unmerged: " +
               toString(std::move(error)),
           DS_Warning));
-  }
-
-  /// Nothing where the linker has the last word on the kernel's registers.
-  std::optional<KernelResources> plainResources(const Function &function) const {
-    const auto found = plain.kernels.find(function.getName());
-    if (!isKernel(function) || found == plain.kernels.end() || found->second.registers == 0)
-      return std::nullopt;
-    KernelResources resources = found->second;
-    if (!compilation().isRelocatable)
-      return resources;
-    const auto closure = calls.closureOf(function);
-    if (!closure)
-      return std::nullopt;
-    unsigned calleeStack = 0;
-    for (const Function *callee : drop_begin(*closure)) {
-      resources.registers =
-          std::max(resources.registers, plain.ownRegisters.lookup(callee->getName()));
-      calleeStack = std::max(calleeStack, plain.kernels.lookup(callee->getName()).stackBytes);
-    }
-    resources.stackBytes += calleeStack;
-    return resources;
-  }
-
-  /// Holds the kernel to its plain occupancy, and returns the cap.
-  unsigned capRegisters(Function &kernel, const KernelResources &resources) const {
-    const unsigned ceiling = registerCeiling(resources.registers, architecture(module));
-    kernel.addFnAttr("nvvm.maxnreg", utostr(ceiling));
-    return ceiling;
-  }
-
-  /// The linker gives a kernel the most registers of any function that it may reach. Unlike a
-  /// kernel's cap, this limit says nothing of callees, so no other file can make the link fail.
-  void limitOwnRegisters(Function &function) const {
-    const unsigned registers = plain.ownRegisters.lookup(function.getName());
-    if (!limitsEachFunction || registers == 0 || function.hasFnAttribute("nvvm.maxnreg"))
-      return;
-    IRBuilder<> ir(startOf(function));
-    const std::string pragma = ".pragma \"local_maxnreg " +
-                               utostr(registerCeiling(registers, architecture(module))) + "\";";
-    ir.CreateCall(InlineAsm::get(FunctionType::get(ir.getVoidTy(), false), pragma, "",
-                                 /*hasSideEffects=*/true));
   }
 
   void instrument(Function &function, Hooks &hooks) {
@@ -191,11 +148,11 @@ private:
     record.plainInstructions = plainInstructions;
 
     unsigned spareRegisters = 8;
-    if (const std::optional<KernelResources> resources = plainResources(function)) {
+    if (const std::optional<KernelResources> resources = caps.plainResources(function)) {
       record.plainRegisters = resources->registers;
       record.plainStackBytes = resources->stackBytes;
       record.plainSpillBytes = resources->spillBytes;
-      spareRegisters = capRegisters(function, *resources) - resources->registers;
+      spareRegisters = RegisterCaps::cap(function, *resources) - resources->registers;
     }
 
     const Placement placement = place(plan, structure, Repetition(structure, analyses, calls),
@@ -207,7 +164,7 @@ private:
       insert({.hooks = hooks, .row = row, .table = record.table});
     if (isKernel(function) && !settings.isPlain)
       copyForUsualBlocks(function, plainInstructions, kernels, hooks);
-    limitOwnRegisters(function);
+    caps.limitOwn(function);
     // The hooks write memory and need the warp together, whatever the function did before.
     function.removeFnAttr(Attribute::Memory);
     function.removeFnAttr(Attribute::NoSync);
@@ -275,7 +232,7 @@ private:
   PlainBuild plain;
   size_t kernels = 0;
   DenseMap<const Function *, unsigned> derivedEntries;
-  const bool limitsEachFunction = compilation().isRelocatable && !hasUserRegisterLimit();
+  const RegisterCaps caps{plain, calls};
 };
 
 } // namespace

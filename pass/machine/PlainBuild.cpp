@@ -128,13 +128,4 @@ Expected<PlainBuild> buildPlain(const Module &module, unsigned level) {
   return build;
 }
 
-unsigned registerCeiling(unsigned registers, unsigned architecture) {
-  // Each quarter of an SM has 512 registers per lane, and hands them out in eights.
-  const unsigned mostWarps = architecture == 75                               ? 8
-                             : is_contained({80, 90, 100, 103}, architecture) ? 16
-                                                                              : 12;
-  const unsigned warps = std::min<unsigned>(mostWarps, 512 / alignTo(registers, 8));
-  return std::min<unsigned>(255, alignDown(512 / warps, 8));
-}
-
 } // namespace gpuinst

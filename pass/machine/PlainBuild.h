@@ -22,8 +22,4 @@ struct PlainBuild {
 /// `level` is the optimisation level, 0 to 3.
 llvm::Expected<PlainBuild> buildPlain(const llvm::Module &module, unsigned level);
 
-/// The most registers with which as many warps fit on an SM as with `registers`. Within it, every
-/// launch that fitted still fits, and blocks that ran side by side still do.
-unsigned registerCeiling(unsigned registers, unsigned architecture);
-
 } // namespace gpuinst
