@@ -69,7 +69,9 @@ bool Rescue::collect(bool isNeeded) {
     while (const std::optional<uint64_t> word = moved(index, saved + words.size()))
       words.push_back(*word);
     const size_t bytes = words.size() * wordBytes;
-    if (bytes != 0 && fileBytes + bytes <= limit && (file || (file = std::tmpfile())) &&
+    if (bytes != 0 && !file)
+      file = std::tmpfile();
+    if (bytes != 0 && file && fileBytes + bytes <= limit &&
         pwrite(fileno(file), words.data(), bytes, off_t(fileBytes)) == ssize_t(bytes)) {
       ring.extents.push_back({saved, words.size(), std::exchange(fileBytes, fileBytes + bytes)});
       saved += words.size();

@@ -52,7 +52,7 @@
 // LIFETIME: 4 launches in order, 36 requests in all, none dropped
 
 // RUN: %if gpu %{ %run %t graph && %{read}=TINY %}
-// RUN: %if gpu %{ %run GPUINST_BUFFER_SIZE=1K %t blocking && %{read}=BLOCKING %}
+// RUN: %if gpu %{ %run GPUINST_BUFFER_SIZE=1K GPUINST_ANALYSES=0 %t blocking && %{read}=BLOCKING %}
 // BLOCKING: 3 launches in order, 1290249 requests in all, none dropped
 #include "../launch/Inputs/Known.h"
 
