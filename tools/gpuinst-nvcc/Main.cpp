@@ -131,7 +131,11 @@ private:
   }
 
   Command instrumentFlags() const {
-    Command flags = toolchain.instrumentFlags();
+    // With hooks, ptxas takes most of a large file's time, and it can assemble kernels side by
+    // side.
+    Command flags{"--start-no-unused-arguments", "-Xcuda-ptxas", "--split-compile=8",
+                  "--end-no-unused-arguments"};
+    flags += toolchain.instrumentFlags();
     for (const Argument &argument : arguments) {
       if (argument.role != Role::Own)
         continue;

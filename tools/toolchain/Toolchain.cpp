@@ -40,9 +40,7 @@ Command Toolchain::compiler() const {
 }
 
 Command Toolchain::instrumentFlags(const std::string &policies) const {
-  // With hooks, ptxas takes most of a large file's time, and it can assemble kernels side by side.
-  Command flags{"--start-no-unused-arguments", "-Xcuda-ptxas", "--split-compile=8",
-                "--end-no-unused-arguments", "-fpass-plugin=" + plugin().string()};
+  Command flags{"-fpass-plugin=" + plugin().string()};
   if (!policies.empty())
     flags += {"-mllvm", "-gpuinst-policy=" + policies};
   return flags;
