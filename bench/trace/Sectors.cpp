@@ -1,7 +1,7 @@
 // Decodes a trace, and prints each kernel's launches and thread accesses. Exits with 1 unless every
 // line's requests and sectors are those that policy `memory` counted in the same run.
+#include "bench/Results.h"
 #include "report/ProfileJson.h"
-#include "report/Wording.h"
 
 #include <fmt/format.h>
 #include <gpuinst/trace.h>
@@ -99,8 +99,8 @@ int main(int argc, char **argv) {
     for (const Kernel &kernel : profile.kernels) {
       const Decoded &decoded = counter.kernels[kernel.name];
       const bool isEqual = agrees(kernel, decoded);
-      fmt::print("{} {} {} {}\n", shortName(kernel.name), decoded.launches, decoded.threadAccesses,
-                 isEqual ? "equal" : "DIFFERENT");
+      fmt::print("{} {} {} {}\n", bench::bareName(kernel.name), decoded.launches,
+                 decoded.threadAccesses, isEqual ? "equal" : "DIFFERENT");
       isRight &= isEqual;
     }
     return isRight ? 0 : 1;
