@@ -19,7 +19,7 @@ constexpr double leastChange = 0.1;
 
 std::string cell(std::string_view key, Estimate value) {
   return !value                    ? "-"
-         : key.ends_with("share")  ? percent(*value)
+         : key.ends_with("share")  ? percent(value)
          : std::abs(*value) >= 100 ? fmt::format("{:.0f}", *value)
                                    : decimal(*value);
 }

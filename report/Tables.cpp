@@ -84,7 +84,7 @@ std::vector<Row> disturbanceTable(std::span<const RankedKernel> kernels) {
       if (resources->spillBytes.value_or(0) != 0)
         row[1] += fmt::format(" ({} spilled)", *resources->spillBytes);
       if (resources->occupancy)
-        row[2] = percent(*resources->occupancy);
+        row[2] = percent(resources->occupancy);
     }
     if (instructions != 0)
       row[3] = fmt::to_string(instructions);
